@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(lbrsim VERSION 0.1.0 LANGUAGES C CXX ASM
+        DESCRIPTION "Cycle-level x86-64 simulator built around the Last Branch Record")
+
+option(LBRSIM_TESTS "Build the tests" ON)
+option(LBRSIM_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+if(LBRSIM_TESTS)
+  enable_testing()
+endif()
+
+foreach(folder common isa models/interfaces models/predictor models/core models/lbr models/pmu
+        models/platform models/kernel models/os app/config app/analysis app/output app/simulation
+        app/study app/cli workloads)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(LBRSIM_TESTS)
+  add_subdirectory(tests)
+endif()

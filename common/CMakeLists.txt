@@ -1,0 +1,3 @@
+add_library(lbrsim_common INTERFACE)
+add_library(lbrsim::common ALIAS lbrsim_common)
+target_include_directories(lbrsim_common INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)

@@ -1,0 +1,1 @@
+lbrsim_library(interfaces PUBLIC lbrsim::common PkgConfig::systemc)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "common/embedded.hpp"
+
+namespace lbrsim::kernel {
+
+// The simulated kernel as an ELF file, with symbols and a build id.
+LBRSIM_EMBEDDED_FILE(kernel_image)
+
+}  // namespace lbrsim::kernel
