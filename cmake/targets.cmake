@@ -7,6 +7,10 @@ function(lbrsim_library name)
   add_library(lbrsim::${name} ALIAS lbrsim_${name})
   target_include_directories(lbrsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(lbrsim_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  # The host's vector unit does the guest's arithmetic. The link flag makes the loader refuse an
+  # older host by name, instead of leaving it to SIGILL.
+  target_compile_options(lbrsim_${name} PRIVATE -march=x86-64-v3 -ffp-contract=off)
+  target_link_options(lbrsim_${name} INTERFACE LINKER:-z,x86-64-v3)
 endfunction()
 
 # lbrsim_embed(TARGET SYMBOL FILE)

@@ -1,0 +1,89 @@
+#include "isa/block_cache.hpp"
+
+#include <algorithm>
+
+namespace lbrsim::isa {
+namespace {
+
+// About 150 MB with timing notes, and twice what a run of cc1 needs.
+constexpr std::size_t kMaxBlocks = 200'000;
+constexpr std::size_t kRecentSlots = 1 << 14;
+
+void code_changed(Cpu&, const Op* op) { raise(*op, Fault::kCodeChanged); }
+
+// The physical bytes that a block was decoded from, in each of its frames.
+void for_each_extent(const Block& block, auto visit) {
+  const u64 first = std::min<u64>(block.code.size(), kPageSize - page_offset(block.physical));
+  visit(block.physical, first);
+  if (block.next_frame != kNever) visit(block.next_frame, block.code.size() - first);
+}
+
+}  // namespace
+
+BlockCache::BlockCache(u64 memory_size)
+    : blocks_(1),  // Stays empty, for the guesses that have nothing to point at yet.
+      recent_(kRecentSlots, &blocks_.front()),
+      frame_has_code_(memory_size >> kPageShift) {}
+
+Block* BlockCache::find(u64 address, u64 physical) {
+  for (auto [entry, end] = by_physical_.equal_range(physical); entry != end; ++entry) {
+    if (entry->second->address == address) return entry->second;
+  }
+  return nullptr;
+}
+
+Block& BlockCache::insert(Block block) {
+  if (by_physical_.size() == kMaxBlocks) clear();
+  if (unused_.empty()) unused_.push_back(&blocks_.emplace_back());
+  Block& slot = *unused_.back();
+  unused_.pop_back();
+
+  slot = std::move(block);
+  slot.successor.fill(&blocks_.front());
+  by_physical_.emplace(slot.physical, &slot);
+  for_each_extent(slot, [&](u64 start, u64) {
+    by_frame_[page_start(start)].push_back(&slot);
+    frame_has_code_[start >> kPageShift] = true;
+  });
+  return slot;
+}
+
+void BlockCache::remove(Block& block) {
+  auto entry = by_physical_.equal_range(block.physical).first;
+  while (entry->second != &block) ++entry;
+  by_physical_.erase(entry);
+
+  for_each_extent(block, [&](u64 start, u64) {
+    std::vector<Block*>& neighbours = by_frame_[page_start(start)];
+    std::erase(neighbours, &block);
+    frame_has_code_[start >> kPageShift] = !neighbours.empty();
+  });
+
+  // The block may be the one that is running: let it stop at its next instruction.
+  for (unsigned position = 0; position < block.size; ++position) {
+    block.ops[position].run = code_changed;
+  }
+  block.stamp = 0;
+  unused_.push_back(&block);
+}
+
+void BlockCache::invalidate(u64 physical, u64 size) {
+  if (size == 0) return;
+  std::vector<Block*> stale;
+  for (Block* block : by_frame_[page_start(physical)]) {
+    bool overlaps = false;
+    for_each_extent(*block, [&](u64 start, u64 length) {
+      overlaps = overlaps || (start < physical + size && physical < start + length);
+    });
+    if (overlaps && (stale.empty() || stale.back() != block)) stale.push_back(block);
+  }
+  for (Block* block : stale) remove(*block);
+}
+
+void BlockCache::clear() {
+  for (Block& block : blocks_) {
+    if (block.stamp != 0) remove(block);
+  }
+}
+
+}  // namespace lbrsim::isa

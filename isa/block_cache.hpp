@@ -1,0 +1,41 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+#include <vector>
+
+#include "isa/block.hpp"
+#include "isa/memory/physical_memory.hpp"
+
+namespace lbrsim::isa {
+
+// Decoded blocks, by virtual and physical address. A Block is reused but never freed, so a stale
+// pointer to one is harmless: it fails the check of address and stamp.
+class BlockCache {
+ public:
+  explicit BlockCache(u64 memory_size);
+
+  // The block last seen at an address with the same low bits.
+  Block*& recent(u64 address) { return recent_[(address ^ (address >> 14)) % recent_.size()]; }
+
+  Block* find(u64 address, u64 physical);
+  Block& insert(Block block);
+  void remove(Block& block);
+
+  bool holds_code(u64 physical) const { return frame_has_code_[physical >> kPageShift]; }
+
+  // Removes the blocks decoded from any of these bytes, which lie in one frame.
+  void invalidate(u64 physical, u64 size);
+
+ private:
+  void clear();
+
+  std::deque<Block> blocks_;
+  std::vector<Block*> unused_;
+  std::vector<Block*> recent_;
+  std::unordered_multimap<u64, Block*> by_physical_;
+  std::unordered_map<u64, std::vector<Block*>> by_frame_;
+  std::vector<bool> frame_has_code_;
+};
+
+}  // namespace lbrsim::isa

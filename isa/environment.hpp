@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "common/cpuid.hpp"
+
+namespace lbrsim::isa {
+
+// What instructions need from beyond the CPU.
+class Environment {
+ public:
+  virtual ~Environment() = default;
+
+  virtual u64 time_stamp() = 0;
+  // No value, or false, raises #GP.
+  virtual std::optional<u64> read_msr(u32 address) = 0;
+  virtual bool write_msr(u32 address, u64 value) = 0;
+  // Adds the model and its PMU to CPUID's answer. Only ring 0 sees this, so that a program runs the
+  // same instructions on every design.
+  virtual void identify(u32 leaf, u32 subleaf, CpuidResult& answer) = 0;
+};
+
+}  // namespace lbrsim::isa

@@ -1,0 +1,27 @@
+// Each family returns the handler for an instruction of its own, and null for any other. The Op
+// arrives with its operands filled in, and a family may change them to suit its handler.
+#pragma once
+
+#include "isa/instruction.hpp"
+#include "isa/op.hpp"
+
+namespace lbrsim::isa {
+
+Handler bind_move(const Instruction&, Op&);
+Handler bind_arithmetic(const Instruction&, Op&);
+Handler bind_branch(const Instruction&, Op&);
+Handler bind_stack(const Instruction&, Op&);
+
+Handler bind_simd(const Instruction&, Op&);
+
+Handler bind_privileged(const Instruction&, Op&);
+Handler bind_far_transfer(const Instruction&, Op&);
+
+// In the order tried, so the common ones come first.
+inline constexpr Handler (*kFamilies[])(const Instruction&, Op&) = {
+    bind_move,       bind_arithmetic,   bind_branch, bind_stack, bind_simd,
+
+    bind_privileged, bind_far_transfer,
+};
+
+}  // namespace lbrsim::isa

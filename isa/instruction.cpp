@@ -1,0 +1,53 @@
+#include "isa/instruction.hpp"
+
+#include <Zydis/Zydis.h>
+#include <fmt/format.h>
+
+namespace lbrsim::isa {
+namespace {
+
+ZydisDecoder make_decoder(Level level) {
+  ZydisDecoder decoder;
+  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+  // Without these extensions their encodings are no-ops, or branches with an ignored prefix.
+  for (const ZydisDecoderMode mode :
+       {ZYDIS_DECODER_MODE_MPX, ZYDIS_DECODER_MODE_CET, ZYDIS_DECODER_MODE_CLDEMOTE}) {
+    ZydisDecoderEnableMode(&decoder, mode, ZYAN_FALSE);
+  }
+  // And these are bsr and bsf.
+  for (const ZydisDecoderMode mode : {ZYDIS_DECODER_MODE_LZCNT, ZYDIS_DECODER_MODE_TZCNT}) {
+    ZydisDecoderEnableMode(&decoder, mode, level >= Level::v3 ? ZYAN_TRUE : ZYAN_FALSE);
+  }
+  return decoder;
+}
+
+}  // namespace
+
+ZydisRegisterClass Instruction::register_class(unsigned operand) const {
+  return is_register(operand) ? ZydisRegisterGetClass(operands[operand].reg.value)
+                              : ZYDIS_REGCLASS_INVALID;
+}
+
+DecodeResult decode(std::span<const u8> code, u64 address, Level level, Instruction& instruction) {
+  static const std::array decoders{make_decoder(Level::baseline), make_decoder(Level::v2),
+                                   make_decoder(Level::v3)};
+  instruction.address = address;
+  switch (ZydisDecoderDecodeFull(&decoders[static_cast<unsigned>(level)], code.data(), code.size(),
+                                 &instruction.info, instruction.operands.data())) {
+    case ZYAN_STATUS_SUCCESS: return DecodeResult::ok;
+    case ZYDIS_STATUS_NO_MORE_DATA: return DecodeResult::truncated;
+    case ZYDIS_STATUS_INSTRUCTION_TOO_LONG: return DecodeResult::too_long;
+    default: return DecodeResult::invalid;
+  }
+}
+
+std::string describe(std::span<const u8> code, u64 address) {
+  ZydisDisassembledInstruction instruction;
+  const bool valid = ZYAN_SUCCESS(ZydisDisassembleIntel(ZYDIS_MACHINE_MODE_LONG_64, address,
+                                                        code.data(), code.size(), &instruction));
+  const auto length = valid ? instruction.info.length : std::min<std::size_t>(code.size(), 8);
+  return fmt::format("{} ({:02x}) at {:#x}", valid ? instruction.text : "an invalid encoding",
+                     fmt::join(code.first(length), " "), address);
+}
+
+}  // namespace lbrsim::isa

@@ -1,0 +1,181 @@
+// Instructions that read or set up the processor itself. Most are for ring 0 only.
+#include "isa/families.hpp"
+#include "isa/features.hpp"
+#include "isa/semantics.hpp"
+
+namespace lbrsim::isa {
+namespace {
+
+template <auto meaning>
+void at_ring_0(Cpu& cpu, const Op& op) {
+  if (cpu.in_user_mode()) raise(op, vectors::kGeneralProtection);
+  meaning(cpu, op);
+}
+
+template <auto meaning>
+constexpr Handler kPrivileged = then_next<at_ring_0<meaning>>;
+
+u64 read_edx_eax(const Cpu& cpu) {
+  return u64{read_gpr<u32>(cpu, kRdx)} << 32 | read_gpr<u32>(cpu, kRax);
+}
+
+void write_edx_eax(Cpu& cpu, u64 value) {
+  write_gpr(cpu, kRax, static_cast<u32>(value));
+  write_gpr(cpu, kRdx, static_cast<u32>(value >> 32));
+}
+
+void identify(Cpu& cpu, const Op&) {
+  const auto leaf = read_gpr<u32>(cpu, kRax);
+  const auto subleaf = read_gpr<u32>(cpu, kRcx);
+  CpuidResult answer = cpuid(cpu.config().level, leaf, subleaf);
+  if (!cpu.in_user_mode()) cpu.environment().identify(leaf, subleaf, answer);
+  write_gpr(cpu, kRax, answer.eax);
+  write_gpr(cpu, kRbx, answer.ebx);
+  write_gpr(cpu, kRcx, answer.ecx);
+  write_gpr(cpu, kRdx, answer.edx);
+}
+
+void read_time_stamp(Cpu& cpu, const Op&) { write_edx_eax(cpu, cpu.environment().time_stamp()); }
+
+// The MSRs that instructions depend on live here, and all others on the bus.
+u64* own_msr(Cpu& cpu, u32 address) {
+  switch (address) {
+    case msr::kEfer: return &cpu.system.efer;
+    case msr::kStar: return &cpu.system.star;
+    case msr::kLstar: return &cpu.system.lstar;
+    case msr::kSyscallFlagMask: return &cpu.system.syscall_flag_mask;
+    case msr::kFsBase: return &cpu.regs.fs_base;
+    case msr::kGsBase: return &cpu.regs.gs_base;
+    case msr::kKernelGsBase: return &cpu.system.kernel_gs_base;
+    default: return nullptr;
+  }
+}
+
+void read_msr(Cpu& cpu, const Op& op) {
+  const auto address = read_gpr<u32>(cpu, kRcx);
+  if (address == msr::kTimeStampCounter) return read_time_stamp(cpu, op);
+  const u64* own = own_msr(cpu, address);
+  const std::optional<u64> value = own != nullptr ? *own : cpu.environment().read_msr(address);
+  if (!value) raise(op, vectors::kGeneralProtection);
+  write_edx_eax(cpu, *value);
+}
+
+void write_msr(Cpu& cpu, const Op& op) {
+  const auto address = read_gpr<u32>(cpu, kRcx);
+  const u64 value = read_edx_eax(cpu);
+  if (u64* own = own_msr(cpu, address)) {
+    if (address != msr::kStar && !is_canonical(value)) raise(op, vectors::kGeneralProtection);
+    *own = value;
+  } else if (!cpu.environment().write_msr(address, value)) {
+    raise(op, vectors::kGeneralProtection);
+  }
+}
+
+void read_xcr0(Cpu& cpu, const Op& op) {
+  if (read_gpr<u32>(cpu, kRcx) != 0) raise(op, vectors::kGeneralProtection);
+  write_edx_eax(cpu, cpu.system.xcr0);
+}
+
+void write_xcr0(Cpu& cpu, const Op& op) {
+  const u64 value = read_edx_eax(cpu);
+  const bool valid = (value == 1 || value == 3 || value == 7) &&
+                     (value & ~supported_state_components(cpu.config().level)) == 0;
+  if (read_gpr<u32>(cpu, kRcx) != 0 || !valid) raise(op, vectors::kGeneralProtection);
+  cpu.system.xcr0 = value;
+}
+
+template <u64 SystemRegisters::*control>
+void read_control(Cpu& cpu, const Op& op) {
+  InRegister<u64, 0>::write(cpu, op, cpu.system.*control);
+}
+
+template <u64 SystemRegisters::*control>
+void write_control(Cpu& cpu, const Op& op) {
+  cpu.system.*control = InRegister<u64, 1>::read(cpu, op);
+}
+
+void read_cr3(Cpu& cpu, const Op& op) { InRegister<u64, 0>::write(cpu, op, cpu.page_table_root()); }
+
+void write_cr3(Cpu& cpu, const Op& op) {
+  cpu.set_page_table_root(InRegister<u64, 1>::read(cpu, op));
+}
+
+template <DescriptorTable SystemRegisters::*table>
+void load_table(Cpu& cpu, const Op& op) {
+  const u64 address = cpu.address(op);
+  cpu.system.*table = {cpu.load<u64>(op, address + 2), cpu.load<u16>(op, address)};
+}
+
+template <typename Source>
+void load_task_register(Cpu& cpu, const Op& op) {
+  const u32 offset = Source::read(cpu, op) & ~7U;
+  if (offset + 15 > cpu.system.gdt.limit) raise(op, vectors::kGeneralProtection, offset);
+  const auto [low, high] = cpu.load<std::array<u64, 2>>(op, cpu.system.gdt.base + offset);
+  cpu.system.task_state_segment = field(low, 39, 16) | field(low, 63, 56) << 24 | high << 32;
+}
+
+// ds, es, fs and gs hold the null selector, as under Linux.
+template <typename Destination>
+void read_segment(Cpu& cpu, const Op& op) {
+  constexpr u8 kCs = 1, kSs = 2;
+  const u8 segment = op.operand[1];
+  Destination::write(cpu, op, segment == kCs ? cpu.system.cs : segment == kSs ? cpu.system.ss : 0);
+}
+
+template <bool on>
+void set_interrupts(Cpu& cpu, const Op&) {
+  cpu.regs.flags.unpack(on ? rflags::kInterrupt : 0, rflags::kInterrupt);
+}
+
+void halt(Cpu& cpu, const Op&) { cpu.system.halted = true; }
+void swap_gs(Cpu& cpu, const Op&) { std::swap(cpu.regs.gs_base, cpu.system.kernel_gs_base); }
+void invalidate_page(Cpu& cpu, const Op&) { cpu.flush_tlb(); }
+
+template <u64 SystemRegisters::*control>
+Handler bind_control_move(bool writes) {
+  return writes ? kPrivileged<write_control<control>> : kPrivileged<read_control<control>>;
+}
+
+Handler bind_special_move(const Instruction& instruction) {
+  if (instruction.register_class(1) == ZYDIS_REGCLASS_SEGMENT) {
+    return by_operand<0, 16>(instruction, []<typename Destination>() -> Handler {
+      return then_next<read_segment<Destination>>;
+    });
+  }
+  const bool writes = instruction.register_class(0) == ZYDIS_REGCLASS_CONTROL;
+  if (!writes && instruction.register_class(1) != ZYDIS_REGCLASS_CONTROL) return nullptr;
+  switch (instruction.operands[writes ? 0 : 1].reg.value) {
+    case ZYDIS_REGISTER_CR0: return bind_control_move<&SystemRegisters::cr0>(writes);
+    case ZYDIS_REGISTER_CR2: return bind_control_move<&SystemRegisters::cr2>(writes);
+    case ZYDIS_REGISTER_CR3: return writes ? kPrivileged<write_cr3> : kPrivileged<read_cr3>;
+    case ZYDIS_REGISTER_CR4: return bind_control_move<&SystemRegisters::cr4>(writes);
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+Handler bind_privileged(const Instruction& instruction, Op&) {
+  switch (instruction.mnemonic()) {
+    case ZYDIS_MNEMONIC_CPUID: return then_next<identify>;
+    case ZYDIS_MNEMONIC_RDTSC: return then_next<read_time_stamp>;
+    case ZYDIS_MNEMONIC_XGETBV: return then_next<read_xcr0>;
+    case ZYDIS_MNEMONIC_MOV: return bind_special_move(instruction);
+    case ZYDIS_MNEMONIC_XSETBV: return kPrivileged<write_xcr0>;
+    case ZYDIS_MNEMONIC_RDMSR: return kPrivileged<read_msr>;
+    case ZYDIS_MNEMONIC_WRMSR: return kPrivileged<write_msr>;
+    case ZYDIS_MNEMONIC_LGDT: return kPrivileged<load_table<&SystemRegisters::gdt>>;
+    case ZYDIS_MNEMONIC_LIDT: return kPrivileged<load_table<&SystemRegisters::idt>>;
+    case ZYDIS_MNEMONIC_LTR:
+      return by_place<u16, 0>(
+          instruction, []<typename Source>() { return kPrivileged<load_task_register<Source>>; });
+    case ZYDIS_MNEMONIC_CLI: return kPrivileged<set_interrupts<false>>;
+    case ZYDIS_MNEMONIC_STI: return kPrivileged<set_interrupts<true>>;
+    case ZYDIS_MNEMONIC_HLT: return kPrivileged<halt>;
+    case ZYDIS_MNEMONIC_SWAPGS: return kPrivileged<swap_gs>;
+    case ZYDIS_MNEMONIC_INVLPG: return kPrivileged<invalidate_page>;
+    default: return nullptr;
+  }
+}
+
+}  // namespace lbrsim::isa
