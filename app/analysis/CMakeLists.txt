@@ -1,0 +1,1 @@
+lbrsim_library(analysis PUBLIC lbrsim::interfaces PRIVATE PkgConfig::elf fmt::fmt)
