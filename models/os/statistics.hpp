@@ -1,0 +1,26 @@
+#pragma once
+
+#include "common/statistics.hpp"
+
+namespace lbrsim::os {
+
+struct Statistics {
+  u64 switches = 0;
+  u64 preemptions = 0;
+  u64 system_calls = 0;
+  u64 page_faults = 0;
+  u64 threads = 0;
+
+  void report(StatisticVisitor& statistics) const {
+    statistics.count({"os.switches", "switches", "Times that one thread took over from another"},
+                     switches);
+    statistics.count({"os.preemptions", "switches", "Switches at the end of a timeslice"},
+                     preemptions);
+    statistics.count({"os.system_calls", "calls", "System calls made"}, system_calls);
+    statistics.count({"os.page_faults", "faults", "Page faults in user mode"}, page_faults);
+    statistics.count({"os.threads", "threads", "Threads started, each process's first included"},
+                     threads);
+  }
+};
+
+}  // namespace lbrsim::os

@@ -1,0 +1,45 @@
+// The host side of Linux, as the rest of lbrsim sees it.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "models/kernel/abi.hpp"
+#include "models/os/config.hpp"
+#include "models/os/observer.hpp"
+#include "models/os/statistics.hpp"
+
+namespace lbrsim::isa {
+class Cpu;
+}
+
+namespace lbrsim::os {
+
+class Linux;
+
+class System {
+ public:
+  // Loads the kernel and points the CPU at it. Throws Error if a task's program cannot be run, and
+  // then has touched no output file. The observer hears nothing before the first `handle`.
+  System(const Config& config, u64 seed, u64 frequency_mhz, isa::Cpu& cpu,
+         std::string_view kernel_image, Observer& observer);
+  ~System();
+
+  kernel::Shared& shared();
+
+  // Returns false when all tasks have ended. Throws Error if they are all blocked for good.
+  // A wait for the outside world returns to the caller several times a second, with the machine
+  // idle, so that Ctrl-C is noticed.
+  bool handle(kernel::HostCall call, u64 cycle);
+
+  // Of the first configured task that failed, or 0: its exit code, or 128 plus the signal.
+  int exit_status() const;
+
+  // Zeroed when warm-up ends.
+  Statistics& statistics();
+
+ private:
+  std::unique_ptr<Linux> linux_;
+};
+
+}  // namespace lbrsim::os
