@@ -1,0 +1,50 @@
+#include "tests/support/files.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <system_error>
+
+namespace lbrsim::test {
+
+namespace fs = std::filesystem;
+
+Scratch::Scratch() : path_(fs::canonical(fs::temp_directory_path()) / "lbrsim-test-XXXXXX") {
+  if (mkdtemp(path_.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(), path_);
+  }
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::string Scratch::write(const std::string& name, const std::string& content) const {
+  const fs::path file = path(name);
+  fs::create_directories(file.parent_path());
+  if (!(std::ofstream(file) << content << std::flush)) {
+    throw std::runtime_error("cannot write " + file.string());
+  }
+  return file;
+}
+
+std::string read_file(const std::string& path) {
+  const std::ifstream file(path);
+  if (!file) throw std::runtime_error("cannot read " + path);
+  std::ostringstream content;
+  content << file.rdbuf();
+  return content.str();
+}
+
+bool exists(const std::string& path) { return fs::exists(path); }
+
+std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> pieces;
+  std::istringstream stream(text);
+  for (std::string piece; std::getline(stream, piece, separator);) pieces.push_back(piece);
+  return pieces;
+}
+
+}  // namespace lbrsim::test
