@@ -1,0 +1,21 @@
+# Gathers the suite's scripts and generated inputs in build/workloads/suite.
+add_executable(generate_input generate_input.cpp)
+
+set(inputs)
+function(generated_input file kind size)
+  add_custom_command(OUTPUT ${file} COMMAND generate_input ${kind} ${size} ${file}
+                     DEPENDS generate_input)
+  set(inputs ${inputs} ${file} PARENT_SCOPE)
+endfunction()
+
+foreach(kilobytes 8 16 32 64 128 256 512 1024 2048)
+  generated_input(text-${kilobytes}k.txt text ${kilobytes})
+endforeach()
+foreach(functions 1 2 4 8 16 32)
+  generated_input(functions-${functions}.c c ${functions})
+endforeach()
+add_custom_target(suite_inputs ALL DEPENDS ${inputs})
+
+foreach(script calculator.lua orders.sql concordance.pl)
+  configure_file(${script} ${script} COPYONLY)
+endforeach()
