@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/config/run_config.hpp"
+#include "app/config/yaml.hpp"
+
+namespace lbrsim::config {
+
+// Settings from files and flags, each layer over those before it, and all over the preset that the
+// last `cpu` names. A list replaces a list. Every member throws Error with the place at fault.
+// A copy shares nothing that changes, so a study can branch from a common base.
+class Layers {
+ public:
+  // A map whose keys are nested, dotted or both.
+  void add(const Node& settings);
+  // One setting, or a section such as `lbr` with a map. `tasks.0.stdin` reaches into a task.
+  void add(const std::string& key, const Node& value);
+  // KEY=VALUE, where VALUE is YAML.
+  void add_assignment(const std::string& assignment);
+
+  // Checks each value, and the whole. There need be no tasks.
+  RunConfig resolve() const;
+
+ private:
+  std::vector<Node> values_;  // Each with its dotted key, oldest first.
+};
+
+}  // namespace lbrsim::config

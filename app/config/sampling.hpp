@@ -1,0 +1,40 @@
+// What to sample, and how the driver goes about it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/settings.hpp"
+#include "models/kernel/driver_abi.hpp"
+
+namespace lbrsim::config {
+
+struct SamplingConfig {
+  // A prime, so that few loops are in step with it.
+  static constexpr u64 kDefaultPeriod = 100'003;
+  static constexpr u64 kMaxPeriod = low_bits(31);
+  static constexpr u64 kMaxFrequency = 1'000'000;
+
+  bool enabled = true;
+  std::string event = "cycles:u";
+  std::optional<u64> period;
+  std::optional<u64> frequency;
+  double jitter = 0;
+  double overhead_budget = 0;
+  std::vector<std::string> branch_filter{"any", "u"};
+  kernel::Scope scope = kernel::Scope::task;
+
+  void declare(SettingVisitor& settings);
+  void validate() const;
+};
+
+struct DriverConfig {
+  kernel::Filtering filtering = kernel::Filtering::both;
+  kernel::SwitchPolicy context_switch = kernel::SwitchPolicy::automatic;
+  u32 faults = 0;
+
+  void declare(SettingVisitor& settings);
+};
+
+}  // namespace lbrsim::config

@@ -1,0 +1,42 @@
+// All the results of a run, and stats.json.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/analysis/statistics.hpp"
+#include "models/core/statistics.hpp"
+#include "models/kernel/driver_abi.hpp"
+#include "models/os/statistics.hpp"
+
+namespace lbrsim::simulation {
+
+// Rises when a name goes or changes its meaning, not when one is added.
+inline constexpr unsigned kStatsFormatVersion = 1;
+
+struct Statistics {
+  bool partial = false;  // Ctrl-C or SIGTERM cut the run short.
+  int exit_status = 0;
+  core::Statistics core;
+  os::Statistics os;
+  std::optional<kernel::DriverReport> driver;  // Empty if the run was not sampled.
+  analysis::Statistics analysis;
+
+  void report(StatisticVisitor& visitor) const;
+};
+
+// Nested by the dots in the names, after `format_version`.
+std::string to_json(const Statistics& statistics);
+
+struct StatisticInfo {
+  std::string name;
+  std::string unit;
+  std::string description;
+  bool is_histogram = false;
+};
+
+// In the order of stats.json.
+std::vector<StatisticInfo> statistic_catalogue();
+
+}  // namespace lbrsim::simulation
