@@ -38,7 +38,8 @@ struct RetiredBranch {
   u64 to;    // Where execution went on.
   // When it retired. For an event, when it was taken, so the cost of entry comes after.
   u64 cycle;
-  u64 instructions;  // Retired so far in all rings, this one included.
+  u64 instructions;   // Retired so far in all rings, this one included.
+  u64 stack_pointer;  // Afterwards.
   BranchKind kind;
   u8 length;  // In bytes; 0 for an event.
   bool taken;

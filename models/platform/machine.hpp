@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "models/core/statistics.hpp"
+#include "models/core/supervisor.hpp"
 #include "models/platform/config.hpp"
 
 namespace lbrsim {
@@ -17,18 +17,10 @@ class Cpu;
 namespace lbrsim::platform {
 
 // The world outside the machine. An exception from here leaves through Machine::run().
-class Host {
+class Host : public core::Supervisor {
  public:
-  virtual ~Host() = default;
-
   // Ring 0 wrote `value` to the doorbell. Returns false to end the simulation.
   virtual bool call(u64 value, u64 cycle) = 0;
-
-  // Called every few million cycles, for progress and Ctrl-C. Returns false to end the simulation.
-  virtual bool poll(const core::Statistics& so_far) = 0;
-
-  // `simulation.warmup` is over: the core has zeroed its statistics, and so should the host.
-  virtual void start_measuring(u64 cycle) = 0;
 };
 
 // SystemC elaborates once, so a process can have only one.
@@ -43,6 +35,9 @@ class Machine {
   // Before run().
   void observe(BranchObserver& observer);
   void probe(LbrProbe& probe);
+
+  // With `simulation.fast_forward` set to a symbol: where that is, once it has been mapped.
+  void end_fast_forward_at(u64 address);
 
   // Until the host ends it or `simulation.max_instructions` is reached.
   void run();

@@ -1,0 +1,1 @@
+lbrsim_library(core PUBLIC lbrsim::isa lbrsim::interfaces PRIVATE fmt::fmt)

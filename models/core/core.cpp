@@ -1,0 +1,230 @@
+#include "models/core/core.hpp"
+
+#include "common/error.hpp"
+#include "common/system_registers.hpp"
+#include "models/core/pipeline.hpp"
+#include "models/interfaces/msr_bank.hpp"
+
+namespace lbrsim::core {
+namespace {
+
+constexpr u64 kPollInstructions = 1 << 20;
+// Host calls run on the core's thread.
+constexpr std::size_t kThreadStackBytes = 8 << 20;
+
+bool interrupts_enabled(const isa::Cpu& cpu) {
+  return (cpu.regs.flags.control & isa::rflags::kInterrupt) != 0;
+}
+
+bool traps_each_instruction(const isa::Cpu& cpu) {
+  return (cpu.regs.flags.control & isa::rflags::kTrap) != 0;
+}
+
+}  // namespace
+
+Core::Core(const sc_core::sc_module_name& name, const Config& config, const RunControl& control,
+           const isa::Config& isa, isa::PhysicalMemory& memory, const Clock& clock,
+           Supervisor& supervisor)
+    : sc_module(name),
+      config_(config),
+      control_(control),
+      clock_(clock),
+      supervisor_(supervisor),
+      cpu_(isa, memory, *this),
+      timing_start_(control.fast_forward) {
+  if (control.fast_forward == 0) start_timing();
+  no_block_.successor.fill(&no_block_);
+  SC_HAS_PROCESS(Core);
+  SC_THREAD(run);
+  set_stack_size(kThreadStackBytes);
+}
+
+Core::~Core() = default;
+
+u64 Core::now() const {
+  return skipped_cycles_ + (pipeline_ != nullptr ? pipeline_->now() : instruction_clock_.now());
+}
+
+Statistics Core::statistics() const {
+  Statistics all = statistics_;
+  all.timed = pipeline_ != nullptr;
+  if (pipeline_ != nullptr) pipeline_->add_to(all);
+  return all;
+}
+
+void Core::rethrow_failure() const {
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Core::run() {
+  try {
+    while (!stopped_) {
+      if (now() >= catch_up_cycle_) catch_up();
+      if (!take_interrupt()) cpu_.system.halted ? sleep_until_interrupt() : run_next_window();
+      report_retired();
+      supervise();
+    }
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+  sc_core::sc_pause();
+}
+
+void Core::run_next_window() {
+  const bool was_enabled = interrupts_enabled(cpu_);
+  const bool was_trapping = traps_each_instruction(cpu_);
+  const u64 before = instructions_;
+  const u64 address = cpu_.regs.rip;
+  const bool tracing = is_tracing();
+  execute(plan_window());
+  if (instructions_ == before) return;
+  if (tracing) trace_instruction(address);
+  if (user_ != cpu_.in_user_mode()) return;
+  if (was_trapping) {
+    enter_event(BranchKind::exception, vectors::kDebug);
+  } else if (!was_enabled && interrupts_enabled(cpu_)) {
+    interrupts_open_at_ = instructions_ + 1;
+  }
+}
+
+Core::Window Core::plan_window() const {
+  const Headroom headroom = events->headroom(user_);
+  u64 instructions = std::min(headroom.instructions, kPollInstructions);
+  if (user_) {
+    for (const u64 milestone : {timing_start_, measuring_start_, control_.max_instructions}) {
+      if (milestone > user_instructions_) {
+        instructions = std::min(instructions, milestone - user_instructions_);
+      }
+    }
+  }
+  if (instructions_ < interrupts_open_at_ || traps_each_instruction(cpu_) || is_tracing())
+    instructions = 1;
+  u64 cycles = std::min(headroom.cycles, catch_up_cycle_ - now());
+  if (tracer.size() != 0 && now() < tracer->range().first) {
+    cycles = std::min(cycles, tracer->range().first - now());
+  }
+  return {now() - skipped_cycles_ + cycles, instructions_ + instructions};
+}
+
+bool Core::is_tracing() const {
+  return tracer.size() != 0 && pipeline_ != nullptr && now() >= tracer->range().first &&
+         now() < tracer->range().second;
+}
+
+void Core::trace_instruction(u64 address) {
+  announce_branches();
+  TracedInstruction instruction{.address = address,
+                                .code = std::span(block_->code).subspan(address - block_->address),
+                                .user = user_,
+                                .stages = pipeline_->last_stages()};
+  if (instruction.stages) instruction.stages->shift(skipped_cycles_);
+  tracer->instruction_retired(instruction);
+}
+
+bool Core::take_interrupt() {
+  if (nmi.read() && !cpu_.system.nmi_blocked) {
+    interrupts->acknowledge_nmi();
+    enter_event(BranchKind::nmi, vectors::kNmi);
+  } else if (irq.read() && interrupts_enabled(cpu_) && instructions_ >= interrupts_open_at_) {
+    enter_event(BranchKind::interrupt, interrupts->acknowledge_interrupt());
+  } else {
+    return false;
+  }
+  catch_up_cycle_ = 0;
+  return true;
+}
+
+void Core::sleep_until_interrupt() {
+  if (!sc_core::sc_pending_activity()) throw Error("the simulated CPU halted with no timer set");
+  const u64 cycles = clock_.now(sc_core::sc_time_to_pending_activity()) - now();
+  skipped_cycles_ += cycles;
+  reported_cycle_ += cycles;
+  statistics_.idle_cycles += cycles;
+  catch_up_cycle_ = 0;
+}
+
+// Lets every other process run up to the core's time, and finds how long they will then be quiet.
+void Core::catch_up() {
+  wait(clock_.until(now()));
+  while (sc_core::sc_pending_activity_at_current_time()) wait(sc_core::SC_ZERO_TIME);
+  catch_up_cycle_ =
+      now() + std::min(control_.quantum, clock_.cycles(sc_core::sc_time_to_pending_activity()));
+}
+
+void Core::report_retired() {
+  announce_branches();
+  EventCounts counts = std::exchange(unreported_, {});
+  counts.instructions = instructions_ - std::exchange(reported_instructions_, instructions_);
+  counts.cycles = now() - std::exchange(reported_cycle_, now());
+  if (events->count(counts, user_, now())) catch_up_cycle_ = 0;
+
+  if (user_) {
+    user_instructions_ += counts.instructions;
+    statistics_.user_instructions += counts.instructions;
+    statistics_.user_cycles += counts.cycles;
+    statistics_.branches += counts.branches;
+    statistics_.taken_branches += counts.taken_branches;
+    statistics_.mispredicted_branches += counts.branch_misses;
+    statistics_.zero_length_calls += counts.zero_length_calls;
+  } else {
+    statistics_.kernel_instructions += counts.instructions;
+    statistics_.kernel_cycles += counts.cycles;
+  }
+  user_ = cpu_.in_user_mode();
+}
+
+void Core::supervise() {
+  if (user_instructions_ >= timing_start_) start_timing();
+  if (user_instructions_ >= measuring_start_) {
+    measuring_start_ = kNever;
+    statistics_ = {};
+    if (pipeline_ != nullptr) pipeline_->reset_statistics();
+    supervisor_.start_measuring(now());
+  }
+  if (control_.max_instructions != 0 && user_instructions_ >= control_.max_instructions) stop();
+  if (instructions_ >= next_poll_) {
+    next_poll_ = instructions_ + kPollInstructions;
+    if (!supervisor_.poll(statistics())) stop();
+  }
+}
+
+void Core::start_timing() {
+  timing_start_ = kNever;
+  fast_forward_address_ = kNever;
+  if (control_.fast_forward != 0 || control_.warmup != 0) {
+    measuring_start_ = user_instructions_ + control_.warmup;
+  }
+  if (config_.model == Model::functional) return;
+  pipeline_ = std::make_unique<Pipeline>(config_, cpu_);
+  skipped_cycles_ += instruction_clock_.now();
+  position_ = 0;
+}
+
+std::optional<u64> Core::read_msr(u32 address) {
+  u64 value = 0;
+  if (!access_msr(tlm::TLM_READ_COMMAND, address, value)) return std::nullopt;
+  return value;
+}
+
+bool Core::write_msr(u32 address, u64 value) {
+  catch_up_cycle_ = 0;
+  return access_msr(tlm::TLM_WRITE_COMMAND, address, value);
+}
+
+void Core::identify(u32 leaf, u32 subleaf, CpuidResult& answer) {
+  if (identity) identity(leaf, subleaf, answer);
+}
+
+// The access happens when the instruction before it has retired, and its cost comes after.
+bool Core::access_msr(tlm::tlm_command command, u32 address, u64& value) {
+  report_retired();
+  tlm::tlm_generic_payload transaction;
+  prepare_msr_access(transaction, command, address, value);
+  const sc_core::sc_time offset = clock_.until(now());
+  sc_core::sc_time delay = offset;
+  msr->b_transport(transaction, delay);
+  device_cycles_ = clock_.cycles(delay - offset);
+  return transaction.is_response_ok();
+}
+
+}  // namespace lbrsim::core

@@ -1,0 +1,134 @@
+// The processor as a SystemC module. Its one thread runs ahead of SystemC's time in windows. A
+// window ends at the exact instruction at which anything outside could notice: a counter's
+// overflow, the next SystemC event, an MSR write. So results do not depend on the quantum.
+#pragma once
+
+#include <tlm_utils/simple_initiator_socket.h>
+
+#include <exception>
+#include <functional>
+#include <systemc>
+#include <utility>
+
+#include "isa/cpu.hpp"
+#include "models/core/config.hpp"
+#include "models/core/instruction_clock.hpp"
+#include "models/core/instruction_trace.hpp"
+#include "models/core/supervisor.hpp"
+#include "models/interfaces/clock.hpp"
+#include "models/interfaces/interrupts.hpp"
+#include "models/interfaces/prediction.hpp"
+#include "models/interfaces/retirement.hpp"
+
+namespace lbrsim::core {
+
+class Pipeline;
+
+class Core : public sc_core::sc_module, private isa::Environment {
+ public:
+  tlm_utils::simple_initiator_socket<Core> msr{"msr"};
+  sc_core::sc_port<BranchPredictor> predictor{"predictor"};
+  sc_core::sc_port<BranchObserver, 0> branches{"branches"};
+  sc_core::sc_port<EventCounter> events{"events"};
+  sc_core::sc_port<InterruptSource> interrupts{"interrupts"};
+  sc_core::sc_port<InstructionTracer, 1, sc_core::SC_ZERO_OR_MORE_BOUND> tracer{"tracer"};
+  sc_core::sc_in<bool> nmi{"nmi"};
+  sc_core::sc_in<bool> irq{"irq"};
+
+  // Adds the rest of the machine to ring 0's CPUID.
+  std::function<void(u32 leaf, u32 subleaf, CpuidResult&)> identity;
+
+  Core(const sc_core::sc_module_name& name, const Config& config, const RunControl& control,
+       const isa::Config& isa, isa::PhysicalMemory& memory, const Clock& clock,
+       Supervisor& supervisor);
+  ~Core() override;
+
+  isa::Cpu& cpu() { return cpu_; }
+  u64 now() const;
+  Statistics statistics() const;
+
+  // Takes effect after the present instruction.
+  void stop() { stopped_ = true; }
+
+  // Ends fast-forward when a block starts at this address.
+  void end_fast_forward_at(u64 address) {
+    if (timing_start_ != kNever) fast_forward_address_ = address;
+  }
+
+  // SystemC would turn an exception in a thread into a report of its own, so it is kept for here.
+  void rethrow_failure() const;
+
+ private:
+  // Run until either is reached. `cycle` is on the timing model's own clock.
+  struct Window {
+    u64 cycle;
+    u64 instructions;
+  };
+
+  // core.cpp: between windows.
+  void run();
+  void run_next_window();
+  Window plan_window() const;
+  bool is_tracing() const;
+  void trace_instruction(u64 address);
+  bool take_interrupt();
+  void sleep_until_interrupt();
+  void catch_up();
+  void report_retired();
+  void supervise();
+  void start_timing();
+
+  u64 time_stamp() override { return now(); }
+  std::optional<u64> read_msr(u32 address) override;
+  bool write_msr(u32 address, u64 value) override;
+  void identify(u32 leaf, u32 subleaf, CpuidResult& answer) override;
+  bool access_msr(tlm::tlm_command command, u32 address, u64& value);
+
+  // execution.cpp: within a window.
+  void execute(Window window);
+  template <typename Timing>
+  void execute(Timing& timing, Window window);
+  template <typename Timing>
+  void execute_blocks(Timing& timing, Window window);
+  template <typename Timing>
+  void execute_alone(Timing& timing, const isa::Block& block);
+  template <typename Timing>
+  void retire_branch(Timing& timing, const isa::Block& block);
+  void enter_event(BranchKind kind, u8 vector, u32 error_code = 0);
+  void announce_branches();
+
+  const Config config_;
+  const RunControl control_;
+  const Clock clock_;
+  Supervisor& supervisor_;
+  isa::Cpu cpu_;
+  std::unique_ptr<Pipeline> pipeline_;  // Null in the functional model, and while fast-forwarding.
+  InstructionClock instruction_clock_;
+  u64 skipped_cycles_ = 0;  // What the timing model's clock is behind by.
+
+  isa::Block no_block_;
+  isa::Block* block_ = &no_block_;  // The one that is running, or ran last.
+  unsigned position_ = 0;           // In it, if a window ended part-way.
+
+  u64 instructions_ = 0;
+  EventCounts unreported_;  // Its branch counts; instructions and cycles follow from the next two.
+  u64 reported_instructions_ = 0;
+  u64 reported_cycle_ = 0;
+  bool user_ = false;  // The ring of what is unreported.
+  std::array<RetiredBranch, 256> batch_;
+  std::size_t batch_size_ = 0;
+
+  u64 catch_up_cycle_ = 0;      // When SystemC must next be let run.
+  u64 device_cycles_ = 0;       // What the last MSR access added to its cost.
+  u64 interrupts_open_at_ = 0;  // In instructions: sti holds interrupts off for one more.
+  u64 next_poll_ = 0;
+  u64 user_instructions_ = 0;  // Unlike the statistic, from the very start.
+  Statistics statistics_;
+  u64 timing_start_;  // These two are in user instructions, and kNever once passed.
+  u64 measuring_start_ = kNever;
+  u64 fast_forward_address_ = kNever;
+  bool stopped_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace lbrsim::core

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "common/statistics.hpp"
+
+namespace lbrsim::core {
+
+struct Statistics {
+  // False under `core.model: functional`, where a cycle is an instruction and nothing is predicted.
+  bool timed = true;
+
+  u64 user_instructions = 0;
+  u64 kernel_instructions = 0;
+  u64 guessed_instructions = 0;
+  u64 user_cycles = 0;
+  u64 kernel_cycles = 0;
+  u64 idle_cycles = 0;
+
+  // In user mode.
+  u64 branches = 0;
+  u64 taken_branches = 0;
+  u64 mispredicted_branches = 0;
+  u64 zero_length_calls = 0;
+
+  u64 l1i_misses = 0;
+  u64 l1d_misses = 0;
+  u64 l2_misses = 0;
+  u64 l3_misses = 0;
+
+  void report(StatisticVisitor& statistics) const;
+};
+
+}  // namespace lbrsim::core

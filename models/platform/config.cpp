@@ -1,0 +1,27 @@
+#include "models/platform/config.hpp"
+
+namespace lbrsim::platform {
+
+void Config::declare(SettingVisitor& settings) {
+  isa.declare(settings);
+  core.declare(settings);
+  settings.integer({"memory.size", "MB",
+                    "Simulated RAM, for all tasks together; the host pays only for what is used"},
+                   memory_size, {16, 1 << 19});
+  predictor.declare(settings);
+  lbr.declare(settings);
+  pmu.declare(settings);
+  settings.integer(
+      {"simulation.seed", "",
+       "Sets the phase of the first sample, the jitter, and what programs get as random"},
+      simulation.seed, {0, kNever});
+  simulation.declare(settings);
+}
+
+void Config::validate() const {
+  core.validate();
+  lbr.validate();
+  pmu.validate();
+}
+
+}  // namespace lbrsim::platform

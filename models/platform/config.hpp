@@ -1,0 +1,28 @@
+#pragma once
+
+#include "isa/config.hpp"
+#include "models/core/config.hpp"
+#include "models/lbr/config.hpp"
+#include "models/pmu/config.hpp"
+#include "models/predictor/config.hpp"
+
+namespace lbrsim::platform {
+
+struct SimulationConfig : core::RunControl {
+  u64 seed = 1;
+};
+
+struct Config {
+  isa::Config isa;
+  core::Config core;
+  predictor::Config predictor;
+  lbr::Config lbr;
+  pmu::Config pmu;
+  u64 memory_size = 16'384;  // In MB.
+  SimulationConfig simulation;
+
+  void declare(SettingVisitor& settings);
+  void validate() const;
+};
+
+}  // namespace lbrsim::platform

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "common/system_registers.hpp"
+#include "models/platform/msr_device.hpp"
+
+namespace lbrsim::platform {
+
+// The doorbell through which ring 0 hands work to the host. That work takes no simulated time.
+class HostCallDevice : public MsrDevice {
+ public:
+  HostCallDevice(const sc_core::sc_module_name& name, const Clock& clock,
+                 std::function<void(u64 value, u64 cycle)> on_call)
+      : MsrDevice(name, clock) {
+    registers_.add({.name = "HOST_CALL",
+                    .description = "A write calls the host with the value",
+                    .address = msr::kHostCall,
+                    .write = [this, on_call = std::move(on_call)](u32, u64 value) {
+                      on_call(value, access_cycle_);
+                      return true;
+                    }});
+  }
+};
+
+}  // namespace lbrsim::platform

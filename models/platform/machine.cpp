@@ -1,0 +1,91 @@
+#include "models/platform/machine.hpp"
+
+#include "models/core/core.hpp"
+#include "models/lbr/lbr.hpp"
+#include "models/platform/host_call_device.hpp"
+#include "models/platform/interrupt_controller.hpp"
+#include "models/platform/msr_bus.hpp"
+#include "models/platform/timer.hpp"
+#include "models/pmu/pmu.hpp"
+#include "models/predictor/predictor.hpp"
+
+namespace lbrsim::platform {
+
+class Machine::Board : public sc_core::sc_module {
+ public:
+  Board(const sc_core::sc_module_name& name, const Config& config, Host& host)
+      : sc_module(name),
+        clock(sc_core::sc_time(1.0 / config.core.frequency, sc_core::SC_US)),
+        memory(config.memory_size << 20),
+        core("core", config.core, config.simulation, config.isa, memory, clock, host),
+        predictor(predictor::Predictor::create("predictor", config.predictor)),
+        lbr("lbr", config.lbr),
+        pmu("pmu", config.pmu, clock),
+        timer("timer", clock),
+        apic("apic", clock),
+        host_calls("host_calls", clock, [this, &host](u64 value, u64 cycle) {
+          if (!host.call(value, cycle)) core.stop();
+        }) {
+    core.predictor(*predictor);
+    core.branches(lbr);
+    core.events(pmu);
+    pmu.lbr(lbr);
+    core.identity = [this](u32 leaf, u32 subleaf, CpuidResult& answer) {
+      pmu.identify(leaf, subleaf, answer);
+      lbr.identify(leaf, subleaf, answer);
+    };
+
+    core.msr(bus.core);
+    bus.devices(lbr.msr);
+    bus.devices(pmu.msr);
+    bus.devices(host_calls.msr);
+    bus.devices(apic.msr);
+    bus.devices(timer.msr);
+
+    pmu.pmi(pmi);
+    apic.pmi(pmi);
+    timer.expired(timer_expired);
+    apic.timer(timer_expired);
+    apic.nmi(nmi);
+    core.nmi(nmi);
+    apic.irq(irq);
+    core.irq(irq);
+    core.interrupts(apic);
+  }
+
+  Clock clock;
+  isa::PhysicalMemory memory;
+  core::Core core;
+  std::unique_ptr<predictor::Predictor> predictor;
+  lbr::Lbr lbr;
+  pmu::Pmu pmu;
+  Timer timer;
+  InterruptController apic;
+  HostCallDevice host_calls;
+  MsrBus bus{"bus"};
+  sc_core::sc_signal<bool> pmi{"pmi"};
+  sc_core::sc_signal<bool> timer_expired{"timer_expired"};
+  sc_core::sc_signal<bool> nmi{"nmi"};
+  sc_core::sc_signal<bool> irq{"irq"};
+};
+
+Machine::Machine(const Config& config, Host& host)
+    : board_(std::make_unique<Board>("machine", config, host)) {}
+
+Machine::~Machine() = default;
+
+isa::Cpu& Machine::cpu() { return board_->core.cpu(); }
+void Machine::observe(BranchObserver& observer) { board_->core.branches(observer); }
+void Machine::probe(LbrProbe& probe) { board_->lbr.probe(probe); }
+
+void Machine::end_fast_forward_at(u64 address) { board_->core.end_fast_forward_at(address); }
+
+void Machine::run() {
+  sc_core::sc_start();
+  board_->core.rethrow_failure();
+}
+
+u64 Machine::now() const { return board_->core.now(); }
+core::Statistics Machine::statistics() const { return board_->core.statistics(); }
+
+}  // namespace lbrsim::platform

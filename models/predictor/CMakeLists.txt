@@ -1,0 +1,1 @@
+lbrsim_library(predictor PUBLIC lbrsim::interfaces)
