@@ -1,1 +1,1 @@
-lbrsim_library(analysis PUBLIC lbrsim::interfaces PRIVATE PkgConfig::elf fmt::fmt)
+lbrsim_library(analysis PUBLIC lbrsim::interfaces PRIVATE PkgConfig::elf)

@@ -29,6 +29,7 @@ class Analysis : public BranchObserver, public LbrProbe, public os::Observer {
 
   void retire(std::span<const RetiredBranch> branches) override;
   void entry_read(const EntryOrigin& origin) override;
+  void entries_recorded(u64 count) override;
 
   void task_started(u64 cycle, os::TaskId task, bool sampled) override;
   void task_forked(u64 cycle, os::TaskId child, os::TaskId parent) override;

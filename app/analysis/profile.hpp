@@ -1,0 +1,78 @@
+// Counts by file and offset, so that programs at the same address stay apart, and the processes of
+// one program add up as they do for an optimiser.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "app/analysis/path_counts.hpp"
+#include "models/os/observer.hpp"
+
+namespace lbrsim::analysis {
+
+// A location is an image's number above a 48-bit offset. An address outside all images, a kernel
+// address for one, stands for itself.
+inline constexpr unsigned kOffsetBits = 48;
+
+constexpr u64 image_of(u64 location) { return location >> kOffsetBits; }
+constexpr u64 offset_of(u64 location) { return location & low_bits(kOffsetBits); }
+
+class Profile {
+ public:
+  PathCounts paths;  // Between locations.
+
+  u64 add_file(const std::string& path);
+  u64 add_anonymous_image();
+  std::optional<u64> find_file(const std::string& path) const;
+
+  // The first file that was mapped: the first task's program.
+  const std::string& first_file() const { return first_file_; }
+
+ private:
+  std::map<std::string, u64> files_;
+  std::string first_file_;
+  u64 images_ = 0;
+};
+
+// The code mappings of one process. Unmapping needs no notice, since unmapped code cannot run.
+class AddressSpace {
+ public:
+  void map(u64 start, u64 length, u64 location);
+  // Whether such a mapping would give some mapped address another location.
+  bool would_move(u64 start, u64 length, u64 location) const;
+
+  u64 locate(u64 address) const;
+
+ private:
+  struct Piece {
+    u64 start;
+    u64 shift;  // From address to location.
+  };
+
+  std::map<u64, Piece> pieces_;  // By end.
+};
+
+// Counts by address while a process runs, which spares the hot path the translation.
+class Process {
+ public:
+  // Where counts go when they are settled.
+  Process(Profile& truth, PathCounts& sampled) : all_truth_(truth), all_sampled_(sampled) {}
+
+  PathCounts truth;
+  PathCounts sampled;
+
+  Process fork() const;
+  void map(const os::CodeMapping& mapping);
+
+  // Hands the counts over, under today's mappings.
+  void settle();
+
+ private:
+  Profile& all_truth_;
+  PathCounts& all_sampled_;
+  AddressSpace space_;
+  std::optional<u64> anonymous_image_;
+};
+
+}  // namespace lbrsim::analysis

@@ -1,0 +1,1 @@
+lbrsim_library(output PUBLIC lbrsim::analysis PRIVATE fmt::fmt)
