@@ -19,6 +19,9 @@ class LbrProbe : public virtual sc_core::sc_interface {
  public:
   // Software read this entry's FROM register.
   virtual void entry_read(const EntryOrigin& origin) = 0;
+
+  // The hardware made this many entries from a batch, before the analysis sees that batch.
+  virtual void entries_recorded(u64 count) = 0;
 };
 
 }  // namespace lbrsim

@@ -1,0 +1,1 @@
+lbrsim_test(analysis lbrsim::analysis lbrsim::kernel)

@@ -1,0 +1,242 @@
+#include <gtest/gtest.h>
+
+#include <map>
+#include <random>
+
+#include "app/analysis/branch_filter.hpp"
+#include "app/analysis/profile.hpp"
+#include "tests/app/analysis/script.hpp"
+
+namespace lbrsim::analysis {
+namespace {
+
+using namespace kernel::branch_filter;
+using enum BranchKind;
+
+// A loop of three blocks. The branch that ends the first may skip the second.
+constexpr u64 kHead = 0x100, kSkip = 0x110, kTail = 0x130, kBack = 0x140;
+
+void iterate(Script& run, bool skip, bool mispredicted = false) {
+  if (skip) {
+    run.take(conditional, kSkip, kTail, mispredicted);
+  } else {
+    run.fall_through(kSkip);
+  }
+  run.take(jump, kBack, kHead);
+}
+
+TEST(Edges, OverlapIsTheSumOfTheSmallerShares) {
+  Script run(kAny, 4, kHead);
+  for (int index = 0; index < 100; ++index) iterate(run, index >= 75);
+  run.sample(4);
+  // True shares 25/125 and 100/125; sampled, a half each.
+  const AccuracyStatistics accuracy = run.finish().accuracy;
+  EXPECT_DOUBLE_EQ(*accuracy.edge_overlap, 0.2 + 0.5);
+  EXPECT_EQ(accuracy.edge_coverage, 1.0);
+}
+
+TEST(Edges, CoverageCountsEachEdgeOnce) {
+  Script run(kAny, 4, kHead);
+  for (int index = 0; index < 100; ++index) iterate(run, index == 0);
+  run.sample(4);
+  const AccuracyStatistics accuracy = run.finish().accuracy;
+  EXPECT_EQ(accuracy.edge_coverage, 0.5);
+  EXPECT_DOUBLE_EQ(*accuracy.edge_overlap, 100.0 / 101);
+}
+
+TEST(Edges, TheTruthIsWhatTheFilterAsksFor) {
+  Script run(kConditional, 4, kHead);
+  for (int index = 0; index < 10; ++index) iterate(run, true);
+  run.sample(4);  // As an open hardware filter would give: half are jumps.
+  const Statistics result = run.finish();
+  EXPECT_EQ(result.accuracy.edge_overlap, 0.5);
+  EXPECT_EQ(result.samples.mean_useful_entries, 2.0);
+  EXPECT_FALSE(result.accuracy.block_overlap);
+  EXPECT_FALSE(result.accuracy.taken_rate_error);
+}
+
+TEST(Edges, NoSamplesMeasureNothingAndEmptyOnesMeasureZero) {
+  Script unsampled(kConditional, 4, kHead), empty(kConditional, 4, kHead);
+  iterate(unsampled, true);
+  iterate(empty, true);
+  EXPECT_TRUE(empty.sample(0));
+  EXPECT_FALSE(unsampled.finish().accuracy.edge_overlap);
+  EXPECT_EQ(empty.finish().accuracy.edge_overlap, 0.0);
+}
+
+TEST(Edges, OnlyLeadingEmptySamplesAreLeftOut) {
+  Script run(kAny, 4, kHead);
+  EXPECT_FALSE(run.sample(0));
+  iterate(run, true);
+  EXPECT_TRUE(run.sample(2));
+  EXPECT_TRUE(run.sample(0));
+  EXPECT_EQ(run.finish().samples.count, 2);
+}
+
+TEST(Edges, ProgramsAtOneAddressStayApartAndBystandersStayOut) {
+  Script run(kAny, 4, kHead);
+  run.start_task(101, "/bin/second");
+  run.start_task(102, "/bin/third", false);
+  for (int index = 0; index < 30; ++index) iterate(run, false);
+  run.sample(4);
+  for (const u32 tid : {101, 102}) {
+    run.switch_to(tid, kHead);
+    for (int index = 0; index < 10; ++index) iterate(run, false);
+  }
+  EXPECT_EQ(run.finish().accuracy.edge_overlap, 0.75);
+}
+
+TEST(Edges, ALibraryLoadedOverAnotherStaysApart) {
+  Script run(kAny, 4, kHead);
+  for (int index = 0; index < 30; ++index) iterate(run, false);
+  run.analysis.code_mapped(run.cycle, {100, 100}, {.length = 0x1000, .path = "/lib/new.so"});
+  for (int index = 0; index < 10; ++index) iterate(run, false);
+  run.sample(4);
+  EXPECT_EQ(run.finish().accuracy.edge_overlap, 0.25);
+}
+
+TEST(Edges, ChildrenThatComeAndGoAddNoPaths) {
+  const auto paths_after = [](u32 children) {
+    Script run(kAny, 4, kHead);
+    for (u32 child = 101; child < 101 + children; ++child) {
+      run.analysis.task_forked(run.cycle, {child, child}, {100, 100});
+      run.switch_to(child, kHead);
+      iterate(run, true);
+      run.analysis.task_exited(run.cycle, {child, child}, {100, 100});
+      run.switch_to(100, kHead);
+    }
+    run.finish();
+    EXPECT_EQ(run.analysis.truth().paths.total(), 2 * children);
+    return run.analysis.truth().paths.size();
+  };
+  EXPECT_EQ(paths_after(500), paths_after(1));
+}
+
+TEST(Blocks, AreRebuiltFromTheRangesBetweenEntries) {
+  Script run(kAny, 8, kHead);
+  for (int index = 0; index < 100; ++index) iterate(run, index >= 50);
+  run.sample(5);
+  // Two whole iterations, both skipping: 2, 0 and 2 against the true 100, 50 and 100.
+  const AccuracyStatistics accuracy = run.finish().accuracy;
+  EXPECT_DOUBLE_EQ(*accuracy.block_overlap, 0.4 + 0.4);
+  EXPECT_DOUBLE_EQ(*accuracy.taken_rate_error, 1 - 0.5);
+}
+
+TEST(Blocks, AWholePeriodGivesTheExactProfile) {
+  Script run(kAny, 8, kHead);
+  for (int index = 0; index < 100; ++index) iterate(run, index % 4 == 0);
+  run.sample(6);
+  const AccuracyStatistics accuracy = run.finish().accuracy;
+  EXPECT_EQ(accuracy.block_overlap, 1.0);
+  EXPECT_EQ(accuracy.taken_rate_error, 0.0);
+}
+
+TEST(Blocks, InterruptsAndSystemCallsDoNotSplitARange) {
+  Script run(kAny, 8, kHead);
+  for (u64 index = 0; index < 8; ++index) {
+    run.far(interrupt, kHead + index, kKernelText);
+    run.far(iret, kKernelText, kHead + index);
+    run.far(syscall, kTail, kKernelText);
+    run.far(sysret, kKernelText, kTail + Script::kBranchBytes);
+    run.take(jump, kBack, kHead);
+  }
+  run.finish();
+  const auto paths = run.analysis.truth().paths.sorted();
+  ASSERT_EQ(paths.size(), 1);
+  EXPECT_EQ(offset_of(paths[0].path.start()), kHead);
+  EXPECT_EQ(paths[0].count, 8);
+}
+
+TEST(Mispredicts, ErrorIsWeightedByTrueExecutions) {
+  for (const bool timed : {true, false}) {
+    Script run(kAny, 8, kHead, timed);
+    for (int index = 0; index < 100; ++index) iterate(run, index >= 60, index >= 90);
+    run.sample(4);
+    // The skip: taken 40 times, a quarter mispredicted, sampled as all. The jump: 100 times, exact.
+    const Real error = run.finish().accuracy.mispredict_rate_error;
+    EXPECT_EQ(error, timed ? Real(40 * 0.75 / 140) : Real());
+  }
+}
+
+TEST(ZeroLengthCalls, AreHeldAgainstTheirTrueShare) {
+  Script run(kAny, 8, kHead);
+  for (int index = 0; index < 9; ++index) iterate(run, false);
+  run.take(zero_length_call, kHead, kHead + 5);
+  run.sample(2);
+  const Statistics result = run.finish();
+  EXPECT_EQ(result.samples.zero_length_calls, 1);
+  EXPECT_DOUBLE_EQ(*result.accuracy.zero_length_call_ratio, 0.5 / 0.1);
+}
+
+TEST(WarmUp, IsLeftOut) {
+  Script run(kAny, 4, kHead);
+  for (int index = 0; index < 50; ++index) iterate(run, true);
+  run.sample(4);
+  run.analysis.start_measuring(run.cycle);
+  for (int index = 0; index < 50; ++index) iterate(run, false);
+  run.sample(4);
+  const Statistics result = run.finish();
+  EXPECT_EQ(result.samples.count, 1);
+  EXPECT_EQ(result.accuracy.edge_overlap, 1.0);
+  EXPECT_EQ(result.cost.pmi_cycles, Script::kCyclesPerBranch);
+}
+
+TEST(Filter, NamesMeanWhatPerfSays) {
+  const auto kinds = [](u64 names) {
+    const BranchFilter filter({.enabled = true, .branch_filter = names | kUser | kKernel});
+    std::vector<BranchKind> wanted;
+    for (u8 kind = 0; kind <= static_cast<u8>(nmi); ++kind) {
+      if (filter.wants({.kind = BranchKind{kind}})) wanted.push_back(BranchKind{kind});
+    }
+    return wanted;
+  };
+  EXPECT_EQ(kinds(kCall), (std::vector{call, zero_length_call}));
+  EXPECT_EQ(kinds(kZeroLengthCall), std::vector{zero_length_call});
+  EXPECT_EQ(kinds(kIndirectCall | kIndirectJump), (std::vector{indirect_jump, indirect_call}));
+  EXPECT_EQ(kinds(kAnyReturn), (std::vector{ret, sysret, iret}));
+  EXPECT_EQ(kinds(kAnyCall), (std::vector{call, zero_length_call, indirect_call, syscall,
+                                          software_interrupt, exception, interrupt, nmi}));
+  EXPECT_EQ(kinds(kAny | kNoTx), kinds(kAny));
+  EXPECT_TRUE(kinds(kAny | kInTx).empty());
+}
+
+TEST(Filter, RingsAreInheritedAndAUserFilterWantsNoKernelAddress) {
+  const BranchFilter user({.enabled = true, .count_user = true, .branch_filter = kAny});
+  const BranchFilter ring0({.enabled = true, .count_user = true, .branch_filter = kAny | kKernel});
+  const Path entry{.from = kHead, .to = kKernelText, .kind = syscall};
+  const Path exit{.from = kKernelText, .to = kHead, .kind = sysret};
+  const Path local{.from = kBack, .to = kHead, .kind = jump};
+  EXPECT_TRUE(user.wants(local) && !user.wants(entry) && !user.wants(exit));
+  EXPECT_TRUE(!ring0.wants(local) && ring0.wants(entry) && !ring0.wants(exit));
+}
+
+TEST(PathCounts, AgreeWithAMapThroughGrowth) {
+  std::mt19937_64 random(1);
+  PathCounts counts;
+  std::map<std::pair<u64, u64>, u64> expected;
+  for (int index = 0; index < 50000; ++index) {
+    const Path path{.from = random() % 300 * 16, .to = random() % 100 * 16};
+    counts.add(path);
+    ++expected[{path.from, path.to}];
+  }
+  ASSERT_EQ(counts.size(), expected.size());
+  for (const auto& [edge, count] : expected) {
+    ASSERT_EQ(counts.count({.from = edge.first, .to = edge.second}), count);
+  }
+}
+
+TEST(AddressSpace, AgreesWithATableOfAddresses) {
+  std::mt19937_64 random(1);
+  AddressSpace space;
+  std::vector<u64> expected(64);
+  for (u64 address = 0; address < expected.size(); ++address) expected[address] = address;
+  for (u64 image = 1; image < 200; ++image) {
+    const u64 start = random() % 48, length = 1 + random() % 12;
+    space.map(start, length, image << kOffsetBits);
+    for (u64 at = 0; at < length; ++at) expected[start + at] = image << kOffsetBits | at;
+    for (u64 at = 0; at < expected.size(); ++at) ASSERT_EQ(space.locate(at), expected[at]);
+  }
+}
+
+}  // namespace
+}  // namespace lbrsim::analysis
