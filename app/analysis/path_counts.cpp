@@ -21,19 +21,29 @@ std::vector<PathCounts::Entry> PathCounts::sorted() const {
   return entries;
 }
 
-void PathCounts::insert(Entry& slot, Path path, u64 count) {
-  slot = {path, count};
+Path PathCounts::Key::path() const {
+  return {.from = from,
+          .to = to,
+          .run = static_cast<u32>(rest >> 32),
+          .kind = static_cast<BranchKind>(field(rest, 7, 0)),
+          .taken = (rest & bit(8)) != 0,
+          .mispredicted = (rest & bit(16)) != 0,
+          .spurious = (rest & bit(24)) != 0};
+}
+
+void PathCounts::insert(Slot& slot, u64 from, u64 to, u64 rest, u64 count) {
+  slot = {{from, to, rest}, count};
   ++size_;
   // A collision costs the host a misprediction, so the table stays sparse while that is cheap.
   constexpr std::size_t kSparseSlots = bit(17);
   if (size_ * (slots_.size() < kSparseSlots ? 8 : 2) <= slots_.size()) return;
 
-  const std::vector<Entry> old = std::exchange(slots_, std::vector<Entry>(slots_.size() * 2));
+  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 2));
   --shift_;
   // With one hash for all sizes, filling a table in another's order would pile up at its start.
   multiplier_ *= kGoldenRatio;
-  for (const Entry& entry : old) {
-    if (entry.count != 0) slots_[find(entry.path)] = entry;
+  for (const Slot& entry : old) {
+    if (entry.count != 0) slots_[find(entry.key)] = entry;
   }
 }
 

@@ -1,7 +1,6 @@
 // The one table behind the truth and the sampled profile.
 #pragma once
 
-#include <array>
 #include <bit>
 #include <vector>
 
@@ -41,15 +40,16 @@ class PathCounts {
   };
 
   void add(const Path& path, u64 count = 1) {
-    Entry& slot = slots_[find(path)];
+    const Key key = Key::of(path);
+    Slot& slot = slots_[find(key)];
     if (slot.count == 0) [[unlikely]] {
-      insert(slot, path, count);
+      insert(slot, key.from, key.to, key.rest, count);
     } else {
       slot.count += count;
     }
   }
 
-  u64 count(const Path& path) const { return slots_[find(path)].count; }
+  u64 count(const Path& path) const { return slots_[find(Key::of(path))].count; }
 
   // The number of different paths, and the sum of their counts.
   std::size_t size() const { return size_; }
@@ -58,8 +58,8 @@ class PathCounts {
   // Calls `visit(path, count)` in an order that is the same on every repeat.
   template <typename Visit>
   void for_each(Visit visit) const {
-    for (const Entry& slot : slots_) {
-      if (slot.count != 0) visit(slot.path, slot.count);
+    for (const Slot& slot : slots_) {
+      if (slot.count != 0) visit(slot.key.path(), slot.count);
     }
   }
 
@@ -77,26 +77,43 @@ class PathCounts {
   std::vector<Entry> sorted() const;
 
  private:
-  using Words = std::array<u64, 3>;
+  // A Path in three words, packed by arithmetic so that it stays in registers.
+  struct Key {
+    u64 from;
+    u64 to;
+    u64 rest;
 
-  std::size_t find(const Path& path) const {
-    const auto key = std::bit_cast<Words>(path);
-    const u64 mixed = (key[0] ^ std::rotl(key[1], 21) ^ std::rotl(key[2], 13)) * multiplier_;
+    static Key of(const Path& path) {
+      return {path.from, path.to,
+              u64{path.run} << 32 | u64{path.spurious} << 24 | u64{path.mispredicted} << 16 |
+                  u64{path.taken} << 8 | static_cast<u8>(path.kind)};
+    }
+
+    Path path() const;
+  };
+
+  struct Slot {
+    Key key;
+    u64 count;
+  };
+
+  std::size_t find(const Key& key) const {
+    const u64 mixed = (key.from ^ std::rotl(key.to, 21) ^ std::rotl(key.rest, 13)) * multiplier_;
     for (std::size_t index = mixed >> shift_;; index = (index + 1) & (slots_.size() - 1)) {
-      const auto held = std::bit_cast<Words>(slots_[index].path);
-      const u64 difference = (held[0] ^ key[0]) | (held[1] ^ key[1]) | (held[2] ^ key[2]);
+      const Key& held = slots_[index].key;
+      const u64 difference = (held.from ^ key.from) | (held.to ^ key.to) | (held.rest ^ key.rest);
       if (difference == 0 || slots_[index].count == 0) [[likely]] {
         return index;
       }
     }
   }
 
-  void insert(Entry& slot, Path path, u64 count);
+  void insert(Slot& slot, u64 from, u64 to, u64 rest, u64 count);
 
   static constexpr unsigned kFirstBits = 6;
   static constexpr u64 kGoldenRatio = 0x9E37'79B9'7F4A'7C15;
 
-  std::vector<Entry> slots_ = std::vector<Entry>(bit(kFirstBits));
+  std::vector<Slot> slots_ = std::vector<Slot>(bit(kFirstBits));
   unsigned shift_ = 64 - kFirstBits;
   u64 multiplier_ = kGoldenRatio;
   std::size_t size_ = 0;
