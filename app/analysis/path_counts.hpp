@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <span>
 #include <vector>
 
 #include "common/branch.hpp"
@@ -39,15 +40,11 @@ class PathCounts {
     u64 count = 0;
   };
 
-  void add(const Path& path, u64 count = 1) {
-    const Key key = Key::of(path);
-    Slot& slot = slots_[find(key)];
-    if (slot.count == 0) [[unlikely]] {
-      insert(slot, key.from, key.to, key.rest, count);
-    } else {
-      slot.count += count;
-    }
-  }
+  void add(const Path& path, u64 count = 1) { add(Key::of(path), count); }
+
+  // Counts some of the near branches at the front, at least one, and returns how many.
+  // `run_start` is the target of the last taken branch.
+  std::size_t add_near(std::span<const RetiredBranch> branches, u64& run_start);
 
   u64 count(const Path& path) const { return slots_[find(Key::of(path))].count; }
 
@@ -90,6 +87,10 @@ class PathCounts {
     }
 
     Path path() const;
+
+    bool operator==(const Key& other) const {
+      return ((from ^ other.from) | (to ^ other.to) | (rest ^ other.rest)) == 0;
+    }
   };
 
   struct Slot {
@@ -97,18 +98,13 @@ class PathCounts {
     u64 count;
   };
 
-  std::size_t find(const Key& key) const {
-    const u64 mixed = (key.from ^ std::rotl(key.to, 21) ^ std::rotl(key.rest, 13)) * multiplier_;
-    for (std::size_t index = mixed >> shift_;; index = (index + 1) & (slots_.size() - 1)) {
-      const Key& held = slots_[index].key;
-      const u64 difference = (held.from ^ key.from) | (held.to ^ key.to) | (held.rest ^ key.rest);
-      if (difference == 0 || slots_[index].count == 0) [[likely]] {
-        return index;
-      }
-    }
+  std::size_t home(const Key& key) const {
+    return (key.from ^ std::rotl(key.to, 21) ^ std::rotl(key.rest, 13)) * multiplier_ >> shift_;
   }
 
-  void insert(Slot& slot, u64 from, u64 to, u64 rest, u64 count);
+  std::size_t find(const Key& key) const;
+  void add(const Key& key, u64 count);
+  void grow();
 
   static constexpr unsigned kFirstBits = 6;
   static constexpr u64 kGoldenRatio = 0x9E37'79B9'7F4A'7C15;

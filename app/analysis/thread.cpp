@@ -4,16 +4,6 @@
 #include <utility>
 
 namespace lbrsim::analysis {
-namespace {
-
-// Only a far branch changes the ring, so one test a branch finds the end of user code.
-bool leaves_user_code(const RetiredBranch& branch) { return is_far(branch.kind); }
-
-Path path_of(const RetiredBranch& branch, u32 run) {
-  return {branch.from, branch.to, run, branch.kind, branch.taken, branch.mispredicted};
-}
-
-}  // namespace
 
 Thread::Thread(std::shared_ptr<Process> process, bool sampled, const BranchFilter& filter,
                u32 lbr_depth)
@@ -24,26 +14,22 @@ Thread::Thread(std::shared_ptr<Process> process, bool sampled, const BranchFilte
       stack_(lbr_depth) {}
 
 std::size_t Thread::follow_user_code(std::span<const RetiredBranch> branches) {
-  if (!sampled_) return std::ranges::find_if(branches, leaves_user_code) - branches.begin();
-
-  PathCounts& paths = process_->truth;
-  u64 run_start = run_start_;
-  auto branch = branches.begin();
-  for (; branch != branches.end() && !leaves_user_code(*branch); ++branch) {
-    paths.add(path_of(*branch, static_cast<u32>(branch->from - run_start)));
-    // By arithmetic: as a branch, this would be as hard for the host to predict as the guest's.
-    run_start += (branch->to - run_start) & -u64{branch->taken};
+  // Only a far branch changes the ring.
+  if (!sampled_) {
+    return std::ranges::find_if(branches, is_far, &RetiredBranch::kind) - branches.begin();
   }
-  run_start_ = run_start;
-
+  const std::size_t count = process_->truth.add_near(branches, run_start_);
   if (keeps_stack_) {
-    std::for_each(branches.begin(), branch, [&](const RetiredBranch& one) { stack_.follow(one); });
+    for (const RetiredBranch& branch : branches.first(count)) stack_.follow(branch);
   }
-  return branch - branches.begin();
+  return count;
 }
 
 void Thread::follow_kernel_code(const RetiredBranch& branch) {
-  if (keeps_kernel_edges_ && branch.taken) process_->truth.add(path_of(branch, Path::kNoRun));
+  if (keeps_kernel_edges_ && branch.taken) {
+    process_->truth.add(
+        {branch.from, branch.to, Path::kNoRun, branch.kind, true, branch.mispredicted});
+  }
   if (!sampled_) return;
   if (branch.from_user) left_by_ = branch;
   if (branch.to_user) resume(branch);

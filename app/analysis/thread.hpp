@@ -15,7 +15,7 @@ class Thread {
  public:
   Thread(std::shared_ptr<Process> process, bool sampled, const BranchFilter& filter, u32 lbr_depth);
 
-  // Takes the near user-mode branches at the front, and returns how many there were.
+  // Takes some of the near user-mode branches at the front, and returns how many.
   std::size_t follow_user_code(std::span<const RetiredBranch> branches);
   // Any other branch, outside the PMI handler.
   void follow_kernel_code(const RetiredBranch& branch);
