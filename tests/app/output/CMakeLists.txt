@@ -1,0 +1,1 @@
+lbrsim_test(output lbrsim::output lbrsim::kernel lbrsim::test_support)
