@@ -13,6 +13,7 @@ target_link_libraries(kernel_elf PRIVATE lbrsim::common)
 target_compile_options(kernel_elf PRIVATE
   -O2 -ffreestanding -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector
   -fno-asynchronous-unwind-tables -fcf-protection=none -fno-pie
+  -fno-optimize-sibling-calls  # Calls and returns must pair up across a task switch.
   -march=x86-64 -mcmodel=kernel -mno-red-zone -mgeneral-regs-only)
 target_link_options(kernel_elf PRIVATE
   -nostdlib -static -no-pie -Wl,--build-id -T ${CMAKE_CURRENT_SOURCE_DIR}/kernel.ld)

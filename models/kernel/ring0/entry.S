@@ -56,6 +56,8 @@ begin syscall_entry
   push r11
   push USER_CODE
   push rcx
+.globl syscall_rip_saved  // Until here the PMI handler finds the user's rip in rcx.
+syscall_rip_saved:
   push 0
   push SYSCALL_VECTOR
   push_registers
