@@ -12,6 +12,7 @@ namespace lbrsim::config {
 struct RunConfig {
   std::string cpu = "skylake";  // The built-in preset that it began from, or kCustomCpu.
   platform::Config machine;
+  std::string fast_forward = "0";  // A count or a symbol.
   DriverConfig driver;
   SamplingConfig sampling;
   os::Config os;
@@ -20,8 +21,14 @@ struct RunConfig {
   void declare(SettingVisitor& settings);
   void validate() const;
 
+  // What the models are given, after the settings that act on others.
+  platform::Config machine_to_build() const;
   kernel::SamplingRequest sampling_request() const;
+  std::string fast_forward_symbol() const;  // Empty if it is a count.
 };
+
+inline constexpr std::string_view kEffectiveHeading =
+    "# Written by lbrsim: every setting of one run. `lbrsim run` repeats it.\n";
 
 // Every setting, with absolute paths. Reading it gives the same RunConfig in any folder.
 std::string effective_yaml(const RunConfig& config);

@@ -1,0 +1,76 @@
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "app/cli/command.hpp"
+#include "app/config/text.hpp"
+#include "common/error.hpp"
+
+namespace lbrsim::cli {
+namespace {
+
+std::string overview(const std::vector<Command>& commands) {
+  std::string text =
+      "Usage: lbrsim COMMAND [FLAGS] ...\n\n"
+      "A cycle-level x86-64 simulator built around the Last Branch Record.\n\nCommands:\n";
+  for (const Command& command : commands) {
+    text += fmt::format("  {:8}{}\n", command.name, command.summary);
+  }
+  text += "\nExamples:\n";
+  for (const Command& command : commands) {
+    text += command.examples.substr(0, command.examples.find('\n') + 1);
+  }
+  return text + "\n`lbrsim COMMAND --help` gives its flags, and `lbrsim --version` the version.\n";
+}
+
+int dispatch(std::vector<std::string> words) {
+  const std::vector commands{record_command(), run_command(), sweep_command(), list_command()};
+  if (words.empty()) {
+    fmt::print(stderr, "{}", overview(commands));
+    return static_cast<int>(Failure::simulator);
+  }
+  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
+  const std::string& name = words[0];
+  if (name == "--help" || name == "-h" || name == "help") {
+    fmt::print("{}", overview(commands));
+    return 0;
+  }
+  if (name == "--version") {
+    fmt::print("lbrsim {}\n", LBRSIM_VERSION);
+    return 0;
+  }
+
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    names.push_back(command.name);
+    if (command.name != name) continue;
+    const Arguments arguments = command.parse({words.begin() + 1, words.end()});
+    if (!arguments.has("help")) return command.execute(arguments);
+    fmt::print("{}", command.help());
+    return 0;
+  }
+  throw Error(config::shown(name) + " is not a command of `lbrsim --help`" +
+              config::suggestion(name, names));
+}
+
+}  // namespace
+}  // namespace lbrsim::cli
+
+int main(int argc, char** argv) {
+  using lbrsim::Error;
+  try {
+    const int status = lbrsim::cli::dispatch({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0) {
+      throw Error(std::string("cannot write to stdout: ") + std::strerror(errno));
+    }
+    return status;
+  } catch (const Error& error) {
+    std::fprintf(stderr, "lbrsim: %s\n", error.what());
+    return error.exit_status();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "lbrsim: %s\n", error.what());
+    return static_cast<int>(lbrsim::Failure::simulator);
+  }
+}

@@ -1,0 +1,77 @@
+#include "app/cli/simulation_flags.hpp"
+
+#include "app/config/text.hpp"
+#include "common/error.hpp"
+
+namespace lbrsim::cli {
+namespace {
+
+constexpr std::pair<std::string_view, std::string_view> kShorthands[] = {
+    {"cpu", "cpu"},
+};
+
+output::ProfileFormat profile_format(const std::string& name) {
+  if (config::same_name(name, "bolt")) return output::ProfileFormat::bolt;
+  if (config::same_name(name, "llvm")) return output::ProfileFormat::llvm;
+  throw Error("--exact-format takes bolt or llvm, but got " + config::shown(name));
+}
+
+}  // namespace
+
+std::vector<Flag> with_setting_flags(std::vector<Flag> own) {
+  own.insert(
+      own.end(),
+      {{"cpu", 0, "PRESET", "One of `lbrsim list cpus`, or a preset file (default: skylake)"},
+       {"set", 0, "KEY=VALUE", "Override one of `lbrsim list settings`; repeatable", true}});
+  return own;
+}
+
+std::vector<Flag> with_simulation_flags(std::vector<Flag> own) {
+  own = with_setting_flags(std::move(own));
+  own.insert(own.end(),
+             {{"stats", 0, "FILE", "Write the statistics, as JSON"},
+              {"exact-profile", 0, "FILE", "Write the true edge and range counts of one binary"},
+              {"exact-format", 0, "FORMAT",
+               "bolt (default; for perf2bolt --pa) or llvm (for llvm-profgen)"},
+              {"exact-binary", 0, "PATH", "That binary, if it is a library or a child's program"},
+              {"quiet", 'q', "", "No progress line and no summary"}});
+  return own;
+}
+
+void add_setting(const Arguments::Given& given, config::Layers& layers) {
+  if (given.flag.name == "set") layers.add_assignment(given.value);
+  for (const auto& [flag, key] : kShorthands) {
+    if (given.flag.name == flag) layers.add(std::string(key), flag_value(given));
+  }
+}
+
+config::Node flag_value(const Arguments::Given& given, std::string text) {
+  return config::Node::scalar(text.empty() ? given.value : std::move(text),
+                              config::Source::flag(given.flag.spelling()));
+}
+
+config::RunConfig resolve_one_run(const config::Layers& layers) {
+  config::RunConfig config = layers.resolve();
+  if (config.sampling.overhead_budget != 0) {
+    throw SettingError("sampling.overhead_budget",
+                       "finding the period takes several runs, so put it in a study for `lbrsim "
+                       "sweep`, or set sampling.period");
+  }
+  return config;
+}
+
+simulation::Options simulation_options(const Arguments& arguments) {
+  simulation::Options options{
+      .exact_profile = arguments.value("exact-profile").value_or(""),
+      .exact_binary = arguments.value("exact-binary").value_or(""),
+      .exact_format = profile_format(arguments.value("exact-format").value_or("bolt")),
+      .quiet = arguments.has("quiet")};
+  if (const auto path = arguments.value("stats")) options.stats.push_back(*path);
+  if (options.exact_profile.empty() &&
+      (arguments.has("exact-format") || arguments.has("exact-binary"))) {
+    throw Error("--exact-format and --exact-binary need --exact-profile FILE");
+  }
+  return options;
+}
+
+}  // namespace lbrsim::cli

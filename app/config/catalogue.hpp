@@ -1,0 +1,28 @@
+// The declared settings, as data.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/config/run_config.hpp"
+#include "app/config/yaml.hpp"
+
+namespace lbrsim::config {
+
+struct SettingInfo {
+  std::string key;
+  std::string unit;
+  std::string description;
+  std::string allowed;  // "an integer from 1 to 1024"
+  Node value;
+};
+
+// In the order declared.
+std::vector<SettingInfo> describe(RunConfig config);
+std::vector<SettingInfo> describe(os::TaskConfig task);
+
+// Every setting with its default, those of a task last.
+const std::vector<SettingInfo>& setting_catalogue();
+const SettingInfo* find_setting(std::string_view key);
+
+}  // namespace lbrsim::config

@@ -1,0 +1,189 @@
+#include "app/config/layers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "app/config/catalogue.hpp"
+#include "app/config/presets.hpp"
+#include "app/config/tasks.hpp"
+#include "app/config/text.hpp"
+#include "app/config/value_reader.hpp"
+#include "common/error.hpp"
+
+namespace lbrsim::config {
+namespace {
+
+using Values = std::vector<Node>;
+
+constexpr unsigned kMaxPresetChain = 8;
+
+bool is_section(const std::string& key) {
+  const std::string prefix = key + ".";
+  const auto& settings = setting_catalogue();
+  return std::any_of(settings.begin(), settings.end(),
+                     [&](const SettingInfo& setting) { return setting.key.starts_with(prefix); });
+}
+
+[[noreturn]] void refuse_unknown(const std::string& key, const Node& value) {
+  if (key == "base" || key == "workloads" || key == "sweep") {
+    value.refuse(shown(key) + " belongs at the top of a study, which `lbrsim sweep` runs");
+  }
+  std::vector<std::string> known{"tasks"};
+  for (const SettingInfo& setting : setting_catalogue()) {
+    known.push_back(setting.key);
+    known.push_back(setting.key.substr(0, setting.key.rfind('.')));
+  }
+  std::string hint = suggestion(key, known);
+  if (hint.empty() && value.is_null()) hint = "; between braces, quote a value that has commas";
+  if (hint.empty()) hint = "; see `lbrsim list settings`";
+  value.refuse("unknown key " + shown(key) + hint);
+}
+
+// Appends each setting at or below `key`.
+void flatten(const std::string& key, const Node& value, Values& values) {
+  const bool is_whole_task = TaskList::owns(key) && std::count(key.begin(), key.end(), '.') == 1;
+  if (TaskList::owns(key) ? !(is_whole_task && value.is_map()) : find_setting(key) != nullptr) {
+    for (const Node& other : values) {
+      if (other.key == key)
+        value.refuse("duplicate key " + shown(key) + ", first given at " + other.place());
+    }
+    values.push_back(value);
+    values.back().key = key;
+    return;
+  }
+  if (!is_whole_task && !is_section(key)) refuse_unknown(key, value);
+  if (!value.is_map() && !value.is_null()) {
+    value.refuse(shown(key) + " is a section, so expected a map; see `lbrsim list settings`");
+  }
+  for (const Node& child : value.children) flatten(key + "." + child.key, child, values);
+}
+
+Values flatten(const Node& settings) {
+  if (!settings.is_map() && !settings.is_null()) {
+    settings.refuse("expected a map of settings, such as `cpu: skylake`");
+  }
+  Values values;
+  for (const Node& child : settings.children) flatten(child.key, child, values);
+  return values;
+}
+
+template <typename Predicate>
+const Node* last(const Values& values, Predicate matches) {
+  const auto found = std::find_if(values.rbegin(), values.rend(), matches);
+  return found == values.rend() ? nullptr : &*found;
+}
+
+const Preset* built_in(const std::string& name) {
+  for (const Preset& preset : presets()) {
+    if (same_name(preset.name, name)) return &preset;
+  }
+  return nullptr;
+}
+
+Node load_preset(const Node& cpu) {
+  if (!cpu.is_scalar()) cpu.refuse("cpu: expected the name of a preset, or the path of a file");
+  if (const Preset* preset = built_in(cpu.text)) {
+    return parse_yaml(preset->yaml, {fmt::format("preset {}.yaml", preset->name), "/"});
+  }
+  const std::string path = absolute_path(cpu);
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(path, ignored)) return load_yaml(path);
+
+  std::vector<std::string> names;
+  std::string all;
+  for (const Preset& preset : presets()) {
+    names.emplace_back(preset.name);
+    all += (all.empty() ? "" : ", ") + names.back();
+  }
+  cpu.refuse(fmt::format("cpu: {} is neither a file nor one of {}{}", shown(cpu.text), all,
+                         suggestion(cpu.text, names)));
+}
+
+const Node* chosen_cpu(const Values& values) {
+  return last(values, [](const Node& value) { return value.key == "cpu"; });
+}
+
+// The values of a preset, after those of the presets that it builds on.
+Values preset_values(const Node& cpu, unsigned chain = 1) {
+  if (chain > kMaxPresetChain) {
+    cpu.refuse(fmt::format("cpu: presets go in a circle, or over {} deep", kMaxPresetChain));
+  }
+  Values values = flatten(load_preset(cpu));
+  if (const Node* base = chosen_cpu(values)) {
+    const Values inherited = preset_values(*base, chain + 1);
+    values.insert(values.begin(), inherited.begin(), inherited.end());
+  }
+  return values;
+}
+
+// The newest value that a contradiction names, or else the newest in its section.
+const Node* culprit(const SettingError& error, const Values& values) {
+  const std::vector<std::string> words = split(error.what(), " :;,`()");
+  const Node* named = last(values, [&](const Node& value) {
+    return std::find(words.begin(), words.end(), value.key) != words.end();
+  });
+  if (named != nullptr) return named;
+  const std::string section = error.key().substr(0, error.key().rfind('.') + 1);
+  return last(values, [&](const Node& value) { return value.key.starts_with(section); });
+}
+
+}  // namespace
+
+void Layers::add(const Node& settings) {
+  const Values layer = flatten(settings);
+  values_.insert(values_.end(), layer.begin(), layer.end());
+}
+
+void Layers::add(const std::string& key, const Node& value) {
+  Node settings{.kind = Node::Kind::map, .children = {value}};
+  settings.children[0].key = key;
+  add(settings);
+}
+
+void Layers::add_assignment(const std::string& assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos) {
+    throw Error("--set takes KEY=VALUE, such as lbr.depth=16, but got " + shown(assignment));
+  }
+  add(assignment.substr(0, equals),
+      parse_yaml(assignment.substr(equals + 1), Source::flag("--set")));
+}
+
+RunConfig Layers::resolve() const {
+  RunConfig config;
+  const Node* chosen = chosen_cpu(values_);
+  const Node cpu = chosen != nullptr ? *chosen : Node::scalar(config.cpu, {});
+  const Values preset = preset_values(cpu);
+
+  TaskList tasks;
+  for (const Values* layer : {&preset, &values_}) {
+    for (const Node& value : *layer) {
+      if (TaskList::owns(value.key)) {
+        tasks.apply(value);
+      } else {
+        ValueReader reader(value.key, value);
+        config.declare(reader);
+      }
+    }
+  }
+  config.os.tasks = tasks.finish();
+  // So that the effective settings do not need the user's preset file.
+  config.cpu = built_in(cpu.text) != nullptr ? built_in(cpu.text)->name : kCustomCpu;
+  if (!config.sampling.period && !config.sampling.frequency) {
+    config.sampling.period = SamplingConfig::kDefaultPeriod;
+  }
+
+  try {
+    config.validate();
+  } catch (const SettingError& error) {
+    for (const Values* layer : {&values_, &preset}) {
+      if (const Node* value = culprit(error, *layer)) value->refuse(error.what());
+    }
+    throw;
+  }
+  return config;
+}
+
+}  // namespace lbrsim::config

@@ -1,0 +1,47 @@
+// Events and branch filters, by the names that perf gives them.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/kernel/driver_abi.hpp"
+
+namespace lbrsim::config {
+
+struct EventInfo {
+  kernel::Event event;
+  std::string_view name;
+  std::string_view aliases;  // With spaces between. Raw codes are Intel's.
+  std::string_view description;
+};
+
+struct FilterInfo {
+  u64 bit;
+  std::string_view name;
+  std::string_view description;
+};
+
+std::span<const EventInfo> events();
+std::span<const FilterInfo> filters();
+
+struct EventChoice {
+  kernel::Event event = kernel::Event::cycles;
+  bool user = false;
+  bool kernel = false;
+  bool hypervisor = false;
+  unsigned precise = 0;
+
+  bool without_skid() const { return precise >= 2; }
+};
+
+// "cycles:upp", "r20c4" or "cpu/event=0xc4,umask=0x20/upp". These two throw SettingError.
+EventChoice parse_event(std::string_view text);
+// Each word is a name, or several with commas between.
+u64 parse_branch_filter(const std::vector<std::string>& words);
+
+// "any,u"
+std::string branch_filter_text(u64 bits);
+
+}  // namespace lbrsim::config

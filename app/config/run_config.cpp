@@ -1,0 +1,119 @@
+#include "app/config/run_config.hpp"
+
+#include <algorithm>
+
+#include "app/config/catalogue.hpp"
+#include "app/config/perf_names.hpp"
+#include "app/config/text.hpp"
+#include "common/error.hpp"
+
+namespace lbrsim::config {
+namespace {
+
+constexpr u64 kMaxFastForward = bit(62);
+
+// Puts `value` at a dotted key, making the maps on the way.
+void insert(Node& map, std::string_view key, Node value) {
+  const std::size_t dot = key.find('.');
+  if (dot == key.npos) {
+    value.key = key;
+    map.children.push_back(std::move(value));
+    return;
+  }
+  const std::string name(key.substr(0, dot));
+  auto section = std::find_if(map.children.begin(), map.children.end(),
+                              [&](const Node& child) { return child.key == name; });
+  if (section == map.children.end()) {
+    section = map.children.insert(section, {.kind = Node::Kind::map, .key = name});
+  }
+  insert(*section, key.substr(dot + 1), std::move(value));
+}
+
+Node nested(const std::vector<SettingInfo>& settings) {
+  Node map{.kind = Node::Kind::map};
+  for (const SettingInfo& setting : settings) insert(map, setting.key, setting.value);
+  return map;
+}
+
+}  // namespace
+
+void RunConfig::declare(SettingVisitor& settings) {
+  settings.text(
+      {"cpu", "",
+       "The preset that all other settings override: one of `lbrsim list cpus`, or a file"},
+      cpu);
+  machine.declare(settings);
+  settings.text({"simulation.fast_forward", "",
+                 "Runs untimed, and left out of the results, for this many user-mode instructions "
+                 "or until this ELF symbol"},
+                fast_forward);
+  driver.declare(settings);
+  sampling.declare(settings);
+  os.declare(settings);
+}
+
+void RunConfig::validate() const {
+  machine.validate();
+  sampling.validate();
+  const auto count = parse_integer(fast_forward);
+  const bool is_symbol = fast_forward.find_first_not_of("+-0123456789") == 0;
+  if (count ? *count > kMaxFastForward : !is_symbol) {
+    throw SettingError(
+        "simulation.fast_forward",
+        "expected a number of instructions or a symbol, but got " + shown(fast_forward));
+  }
+  if (sampling.enabled && machine.core.model == core::Model::functional &&
+      parse_event(sampling.event).event == kernel::Event::branch_misses) {
+    throw SettingError("sampling.event",
+                       "branch-misses never occur, as core.model `functional` predicts nothing");
+  }
+}
+
+platform::Config RunConfig::machine_to_build() const {
+  platform::Config built = machine;
+  built.simulation.fast_forward = parse_integer(fast_forward).value_or(kNever);
+  if (parse_event(sampling.event).without_skid()) built.pmu.skid = 0;
+  return built;
+}
+
+std::string RunConfig::fast_forward_symbol() const {
+  return parse_integer(fast_forward) ? "" : fast_forward;
+}
+
+kernel::SamplingRequest RunConfig::sampling_request() const {
+  const EventChoice event = parse_event(sampling.event);
+  const u64 hertz = u64{machine.core.frequency} * 1'000'000;
+  const u64 frequency_cycles = sampling.frequency ? hertz / *sampling.frequency : 0;
+  // With a frequency this is a first guess, which is low so that a rare event is sampled too.
+  const u64 guess =
+      event.event == kernel::Event::cycles ? frequency_cycles : frequency_cycles / 1000;
+  const u64 period = sampling.period.value_or(std::clamp<u64>(guess, 1, sampling.kMaxPeriod));
+  const auto jitter = static_cast<u64>(sampling.jitter * static_cast<double>(period));
+  return {.enabled = sampling.enabled,
+          .event = event.event,
+          .count_user = event.user,
+          .count_kernel = event.kernel,
+          .count_hypervisor = event.hypervisor,
+          .privileged = os.privileged,
+          .period = period,
+          .frequency_cycles = frequency_cycles,
+          .jitter = std::min(jitter, period - 1),
+          .seed = machine.simulation.seed,
+          .branch_filter = parse_branch_filter(sampling.branch_filter),
+          .scope = sampling.scope,
+          .filtering = driver.filtering,
+          .context_switch = driver.context_switch,
+          .faults = driver.faults};
+}
+
+std::string effective_yaml(const RunConfig& config) {
+  Node tasks{.kind = Node::Kind::list};
+  for (const os::TaskConfig& task : config.os.tasks) {
+    tasks.children.push_back(*nested(describe(task)).find("tasks"));
+  }
+  Node document = nested(describe(config));
+  insert(document, "tasks", std::move(tasks));
+  return std::string(kEffectiveHeading) + to_yaml(document);
+}
+
+}  // namespace lbrsim::config

@@ -1,0 +1,64 @@
+#include "app/config/sampling.hpp"
+
+#include "app/config/perf_names.hpp"
+#include "common/error.hpp"
+
+namespace lbrsim::config {
+
+void SamplingConfig::declare(SettingVisitor& settings) {
+  settings.flag({"sampling.enabled", "", "False leaves the PMU and the LBR off, for a baseline"},
+                enabled);
+  settings.text(
+      {"sampling.event", "",
+       "One of `lbrsim list events`, with perf's modifiers: `u`, `k`, and `pp` for no skid"},
+      event);
+  settings.integer(
+      {"sampling.period", "events",
+       "From one sample to the next; 100003 unless this or `sampling.frequency` is set"},
+      period, {1, kMaxPeriod});
+  settings.integer({"sampling.frequency", "Hz",
+                    "Samples a simulated second, for which the driver adapts the period"},
+                   frequency, {1, kMaxFrequency});
+  settings.real({"sampling.jitter", "share",
+                 "Each period is drawn evenly from this much of the period either way"},
+                jitter, {0, 1});
+  settings.real({"sampling.overhead_budget", "share",
+                 "In a study, finds each design's period for this `cost.overhead`; 0 for none"},
+                overhead_budget, {0, 1});
+  settings.words({"sampling.branch_filter", "", "Which branches to keep: `lbrsim list filters`"},
+                 branch_filter);
+  settings.choice(
+      {"sampling.scope", "",
+       "`task` counts for each sampled task and its children; `cpu` samples whatever runs"},
+      scope, {"task", "cpu"});
+}
+
+void SamplingConfig::validate() const {
+  parse_event(event);
+  if (parse_branch_filter(branch_filter) == 0) {
+    throw SettingError("sampling.branch_filter", "needs a name from `lbrsim list filters`");
+  }
+  if (frequency && period) {
+    throw SettingError("sampling.frequency",
+                       "contradicts sampling.period; set one of them to null");
+  }
+  if (frequency && overhead_budget != 0) {
+    throw SettingError("sampling.overhead_budget",
+                       "contradicts sampling.frequency, as both decide the period");
+  }
+}
+
+void DriverConfig::declare(SettingVisitor& settings) {
+  settings.choice({"driver.filtering", "",
+                   "`both` is what Linux does; `hardware` skips the software pass; `software` "
+                   "leaves the hardware filter open"},
+                  filtering, {"both", "hardware", "software"});
+  settings.choice({"driver.context_switch", "",
+                   "What a task switch does to the LBR; `auto` saves and restores user call "
+                   "stacks and otherwise flushes, as Linux does"},
+                  context_switch, {"auto", "none", "flush", "save_restore", "tos_mark"});
+  settings.choices({"driver.faults", "", "Bugs that Linux's driver has had, to reproduce"}, faults,
+                   {"kernel_source_leak", "trust_reported_format", "coarse_call_filter"});
+}
+
+}  // namespace lbrsim::config

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/config/yaml.hpp"
+#include "models/os/config.hpp"
+
+namespace lbrsim::config {
+
+// The `tasks` list while it is being read. Its members throw Error with the place at fault.
+class TaskList {
+ public:
+  static constexpr std::size_t kMaxTasks = 256;
+
+  // Whether `key` is "tasks" or begins "tasks.".
+  static bool owns(const std::string& key);
+
+  // `value.key` is "tasks", which replaces the list, or such as "tasks.0.stdin".
+  void apply(const Node& value);
+
+  // Tasks that do not depend on the folder or the environment in which lbrsim runs them.
+  std::vector<os::TaskConfig> finish() const;
+
+ private:
+  struct Task {
+    os::TaskConfig config;
+    const Node* origin;
+
+    void set(const std::string& name, const Node& value);
+  };
+
+  void replace(const Node& list);
+
+  std::vector<Task> tasks_;
+};
+
+}  // namespace lbrsim::config

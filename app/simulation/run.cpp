@@ -1,0 +1,178 @@
+#include "app/simulation/run.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "app/analysis/elf_file.hpp"
+#include "app/config/perf_names.hpp"
+#include "common/error.hpp"
+#include "models/kernel/image.hpp"
+
+namespace lbrsim::simulation {
+namespace {
+
+void check_accepted(const kernel::SamplingRequest& request, const kernel::DriverReport& report) {
+  if (report.error == 0) return;
+  throw Error(fmt::format("the driver refuses the filter {} with {} ({}): {}",
+                          config::branch_filter_text(request.branch_filter),
+                          strerrorname_np(report.error), std::strerror(report.error),
+                          report.reason));
+}
+
+}  // namespace
+
+Run::Run(const config::RunConfig& config, Console& console,
+         const volatile std::sig_atomic_t& stop_signal)
+    : config_(config),
+      console_(console),
+      stop_signal_(stop_signal),
+      request_(config.sampling_request()),
+      analysis_({.request = request_,
+                 .lbr_depth = config.machine.lbr.depth,
+                 .storage_bits = config.machine.lbr.storage_bits(),
+                 .timed = config.machine.core.model != core::Model::functional,
+                 .kernel_image = kernel::kernel_image()}),
+      machine_(config.machine_to_build(), *this),
+      system_(config.os, config.machine.simulation.seed, config.machine.core.frequency,
+              machine_.cpu(), kernel::kernel_image(), *this),
+      missing_symbol_(config.fast_forward_symbol()),
+      measuring_(config.machine_to_build().simulation.fast_forward == 0 &&
+                 config.machine.simulation.warmup == 0) {
+  machine_.observe(analysis_);
+  machine_.probe(analysis_);
+  system_.shared().driver.request = request_;
+}
+
+void Run::record_to(const std::string& path) {
+  const output::Recording recording{.request = request_,
+                                    .event_name = config_.sampling.event,
+                                    .precise = config::parse_event(config_.sampling.event).precise,
+                                    .frequency_mhz = config_.machine.core.frequency,
+                                    .lbr_depth = config_.machine.lbr.depth,
+                                    .cpu_name = config_.cpu,
+                                    .kernel_image = kernel::kernel_image()};
+  observers_.push_back(&writer_.emplace(path, recording));
+}
+
+void Run::boot() {
+  boot_only_ = true;
+  machine_.run();
+}
+
+Statistics Run::execute() {
+  machine_.run();
+  take_samples();
+
+  Statistics results{.partial = interrupted_, .core = machine_.statistics()};
+  if (!measuring_) {
+    if (!interrupted_) refuse_unmeasured();
+    start_measuring(machine_.now());
+    results.core = {.timed = results.core.timed};
+  }
+  results.exit_status = interrupted_ ? 128 + stop_signal_ : system_.exit_status();
+  results.os = system_.statistics();
+  if (request_.enabled) results.driver = system_.shared().driver.report;
+  results.analysis = analysis_.finish(results.core.user_cycles + results.core.kernel_cycles);
+  if (writer_) writer_->finish();
+  return results;
+}
+
+bool Run::call(u64 value, u64 cycle) {
+  const auto host_call = static_cast<kernel::HostCall>(value);
+  kernel::DriverShared& driver = system_.shared().driver;
+  take_samples();
+  if (host_call == kernel::HostCall::drain_samples) {
+    driver.samples.used = bytes_taken_ = 0;
+    return true;
+  }
+  if (host_call == kernel::HostCall::booted) {
+    check_accepted(request_, driver.report);
+    if (boot_only_) return false;
+  }
+  console_.hide_progress();
+  return system_.handle(host_call, cycle) && may_go_on();
+}
+
+bool Run::poll(const core::Statistics& so_far) {
+  console_.show_progress(so_far, samples_);
+  return may_go_on();
+}
+
+void Run::start_measuring(u64 cycle) {
+  take_samples();
+  analysis_.start_measuring(cycle);
+  system_.statistics() = {};
+  measuring_ = true;
+}
+
+bool Run::may_go_on() {
+  interrupted_ = stop_signal_ != 0;
+  return !interrupted_;
+}
+
+void Run::take_samples() {
+  const kernel::SampleBuffer& buffer = system_.shared().driver.samples;
+  while (bytes_taken_ < buffer.used) {
+    const auto* header = reinterpret_cast<const kernel::SampleHeader*>(buffer.bytes + bytes_taken_);
+    const analysis::Sample sample{
+        *header, {reinterpret_cast<const kernel::BranchEntry*>(header + 1), header->entry_count}};
+    bytes_taken_ += sizeof *header + sample.entries.size_bytes();
+    if (!analysis_.add_sample(sample) || !measuring_) continue;
+    ++samples_;
+    if (writer_) writer_->add_sample(sample);
+  }
+}
+
+void Run::seek_symbol(const os::CodeMapping& mapping) {
+  const auto file = analysis::ElfFile::open(mapping.path);
+  const std::optional<u64> address = file.symbol(missing_symbol_);
+  if (!address) return;
+  for (const analysis::ElfFile::Segment& segment : file.code_segments()) {
+    const u64 in_segment = *address - segment.address;
+    const u64 in_mapping = segment.file_offset + in_segment - mapping.file_offset;
+    if (in_segment < segment.size && in_mapping < mapping.length) {
+      machine_.end_fast_forward_at(mapping.start + in_mapping);
+      missing_symbol_.clear();
+    }
+  }
+}
+
+void Run::refuse_unmeasured() const {
+  if (!missing_symbol_.empty()) {
+    throw Error(fmt::format(
+        "simulation.fast_forward: no program or library of the run has the function `{}`",
+        missing_symbol_));
+  }
+  throw Error(
+      fmt::format("nothing was measured: the run ended within simulation.fast_forward ({}) and "
+                  "simulation.warmup ({})",
+                  config_.fast_forward, config_.machine.simulation.warmup));
+}
+
+void Run::task_started(u64 cycle, os::TaskId task, bool sampled) {
+  for (os::Observer* observer : observers_) observer->task_started(cycle, task, sampled);
+}
+
+void Run::task_forked(u64 cycle, os::TaskId child, os::TaskId parent) {
+  for (os::Observer* observer : observers_) observer->task_forked(cycle, child, parent);
+}
+
+void Run::task_named(u64 cycle, os::TaskId task, const std::string& name, bool by_exec) {
+  for (os::Observer* observer : observers_) observer->task_named(cycle, task, name, by_exec);
+}
+
+void Run::code_mapped(u64 cycle, os::TaskId task, const os::CodeMapping& mapping) {
+  if (!missing_symbol_.empty()) seek_symbol(mapping);
+  for (os::Observer* observer : observers_) observer->code_mapped(cycle, task, mapping);
+}
+
+void Run::task_exited(u64 cycle, os::TaskId task, os::TaskId parent) {
+  for (os::Observer* observer : observers_) observer->task_exited(cycle, task, parent);
+}
+
+void Run::switching_to(u64 cycle, os::TaskId task) {
+  for (os::Observer* observer : observers_) observer->switching_to(cycle, task);
+}
+
+}  // namespace lbrsim::simulation

@@ -1,0 +1,69 @@
+// The machine, the operating system and the analysis, joined.
+#pragma once
+
+#include <csignal>
+#include <optional>
+#include <vector>
+
+#include "app/analysis/analysis.hpp"
+#include "app/config/run_config.hpp"
+#include "app/output/perf_writer.hpp"
+#include "app/simulation/console.hpp"
+#include "app/simulation/statistics.hpp"
+#include "models/os/system.hpp"
+#include "models/platform/machine.hpp"
+
+namespace lbrsim::simulation {
+
+class Run : private platform::Host, private os::Observer {
+ public:
+  // The run ends early once `stop_signal` is not 0.
+  Run(const config::RunConfig& config, Console& console,
+      const volatile std::sig_atomic_t& stop_signal);
+
+  // Before `execute`.
+  void record_to(const std::string& path);
+
+  // One of these, once. Both throw Error if the driver refuses.
+  void boot();
+  Statistics execute();
+
+  const analysis::Profile& truth() const { return analysis_.truth(); }
+
+ private:
+  bool call(u64 value, u64 cycle) override;
+  bool poll(const core::Statistics& so_far) override;
+  void start_measuring(u64 cycle) override;
+
+  void task_started(u64 cycle, os::TaskId task, bool sampled) override;
+  void task_forked(u64 cycle, os::TaskId child, os::TaskId parent) override;
+  void task_named(u64 cycle, os::TaskId task, const std::string& name, bool by_exec) override;
+  void code_mapped(u64 cycle, os::TaskId task, const os::CodeMapping& mapping) override;
+  void task_exited(u64 cycle, os::TaskId task, os::TaskId parent) override;
+  void switching_to(u64 cycle, os::TaskId task) override;
+
+  bool may_go_on();
+  void take_samples();
+  void seek_symbol(const os::CodeMapping& mapping);
+  [[noreturn]] void refuse_unmeasured() const;
+
+  const config::RunConfig& config_;
+  Console& console_;
+  const volatile std::sig_atomic_t& stop_signal_;
+  const kernel::SamplingRequest request_;
+
+  analysis::Analysis analysis_;
+  std::optional<output::PerfWriter> writer_;
+  std::vector<os::Observer*> observers_{&analysis_};
+  platform::Machine machine_;
+  os::System system_;
+
+  std::string missing_symbol_;  // That of `simulation.fast_forward`, until it is mapped.
+  bool measuring_;
+  bool boot_only_ = false;
+  bool interrupted_ = false;
+  u64 bytes_taken_ = 0;  // From the driver's buffer.
+  u64 samples_ = 0;
+};
+
+}  // namespace lbrsim::simulation
