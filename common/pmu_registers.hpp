@@ -1,0 +1,181 @@
+// MSRs and CPUID leaves of the LBR and the counters, for the hardware and its driver. Freestanding.
+// docs/lbr.md describes them.
+#pragma once
+
+#include "common/lbr_design.hpp"
+
+namespace lbrsim::msr {
+
+inline constexpr u32 kDebugControl = 0x1D9;
+namespace debug_control {
+inline constexpr u64 kRecord = bit(0);
+inline constexpr u64 kFreezeLbr = bit(11);
+inline constexpr u64 kFreezeCounters = bit(12);
+}  // namespace debug_control
+
+inline constexpr u32 kLbrTos = 0x1C9;
+
+inline constexpr u32 kLbrSelect = 0x1C8;
+inline constexpr u32 kAmdLbrSelect = 0xC000'010E;
+// A 1 discards, except in kCallStack.
+namespace lbr_select {
+inline constexpr u64 kKernel = bit(0);
+inline constexpr u64 kUser = bit(1);
+inline constexpr u64 kConditional = bit(2);
+inline constexpr u64 kCall = bit(3);
+inline constexpr u64 kIndirectCall = bit(4);
+inline constexpr u64 kReturn = bit(5);
+inline constexpr u64 kIndirectJump = bit(6);
+inline constexpr u64 kJump = bit(7);
+inline constexpr u64 kFar = bit(8);
+inline constexpr u64 kCallStack = bit(9);
+inline constexpr u64 kRings = kKernel | kUser;
+inline constexpr u64 kTypes = low_bits(9) & ~kRings;
+}  // namespace lbr_select
+
+inline constexpr u32 kAmdDebugExtension = 0xC000'010F;
+inline constexpr u64 kAmdRecord = bit(6);
+
+inline constexpr u32 kLbrControl = 0x14CE;
+inline constexpr u32 kLbrDepth = 0x14CF;
+// A 1 enables.
+namespace lbr_control {
+inline constexpr u64 kRecord = bit(0);
+inline constexpr u64 kKernel = bit(1);
+inline constexpr u64 kUser = bit(2);
+inline constexpr u64 kCallStack = bit(3);
+inline constexpr u64 kRings = kKernel | kUser;
+inline constexpr u64 kTypes = low_bits(7) << 16;
+
+// Each bit of LBR_SELECT, and the bit of LBR_CTL that is about the same branches.
+struct Counterpart {
+  u64 select;
+  u64 control;
+};
+inline constexpr Counterpart kCounterparts[] = {
+    {lbr_select::kKernel, kKernel},       {lbr_select::kUser, kUser},
+    {lbr_select::kCallStack, kCallStack}, {lbr_select::kConditional, bit(16)},
+    {lbr_select::kJump, bit(17)},         {lbr_select::kIndirectJump, bit(18)},
+    {lbr_select::kCall, bit(19)},         {lbr_select::kIndirectCall, bit(20)},
+    {lbr_select::kReturn, bit(21)},       {lbr_select::kFar, bit(22)},
+};
+}  // namespace lbr_control
+
+namespace lbr_info {
+inline constexpr u64 kMispredicted = bit(63);
+inline constexpr u64 kCyclesValid = bit(60);
+inline constexpr unsigned kTypeShift = 56;
+inline constexpr u64 kCycles = 0xFFFF;
+
+enum Type : u64 { kConditional, kIndirectJump, kJump, kIndirectCall, kCall, kReturn, kOther = 8 };
+}  // namespace lbr_info
+
+// What Architectural LBR records as the source of a branch out of a ring that it filters.
+inline constexpr u64 kHiddenSource = ~u64{0};
+
+// Ours, standing for XSAVES and XRSTORS. The value written is the address of the save area.
+inline constexpr u32 kLbrBulkSave = 0x4000'0100;
+inline constexpr u32 kLbrBulkRestore = 0x4000'0101;
+
+// The registers of entry 0, or 0 where the format has none. Entry i is i * stride further on.
+struct EntryRegisters {
+  u32 from;
+  u32 to;
+  u32 info;
+  u32 stride = 1;
+};
+
+inline constexpr u32 kCore2Entries = 0x40;
+inline constexpr u32 kNehalemEntries = 0x680;
+// Ours. The real addresses have no room for a deeper stack.
+inline constexpr u32 kDeepEntries = 0x4001'0000;
+inline constexpr u32 kMaxRealDepth = 32;
+
+// `base` is one of the three above. Architectural LBR and AMD have real addresses of their own.
+constexpr EntryRegisters entry_registers(LbrFormat format, u32 base) {
+  const bool deep = base == kDeepEntries;
+  if (!deep && format == LbrFormat::architectural) return {0x1500, 0x1600, 0x1200};
+  if (!deep && format == LbrFormat::amd) return {0xC001'0300, 0xC001'0301, 0, 2};
+  const bool has_info = format == LbrFormat::info || format == LbrFormat::linear_info ||
+                        format == LbrFormat::architectural;
+  const u32 to = deep ? base + 0x1000 : base == kCore2Entries ? 0x60 : 0x6C0;
+  const u32 info = deep ? base + 0x2000 : 0xDC0;
+  return {base, format == LbrFormat::packed_32 ? 0 : to, has_info ? info : 0};
+}
+
+inline constexpr u32 kPerfCapabilities = 0x345;
+
+namespace event_select {
+inline constexpr u64 kCode = 0xFFFF;  // The unit mask, then the event.
+inline constexpr u64 kUser = bit(16);
+inline constexpr u64 kKernel = bit(17);
+inline constexpr u64 kInterrupt = bit(20);
+inline constexpr u64 kEnable = bit(22);
+}  // namespace event_select
+
+// Bit n is counter n's overflow.
+namespace global_status {
+inline constexpr u64 kLbrFrozen = bit(58);
+inline constexpr u64 kCountersFrozen = bit(59);
+}  // namespace global_status
+
+// One vendor's counters. Counter n is n * stride further on.
+struct CounterRegisters {
+  u32 event_select;
+  u32 counter;
+  u32 stride;
+  u32 global_status;
+  u32 global_control;
+  u32 global_status_reset;
+  // Cycles, instructions, branches, branch misses, taken branches, and our zero-length calls.
+  u16 event_codes[6];
+};
+
+inline constexpr CounterRegisters kIntelCounters{
+    .event_select = 0x186,
+    .counter = 0xC1,
+    .stride = 1,
+    .global_status = 0x38E,
+    .global_control = 0x38F,
+    .global_status_reset = 0x390,
+    .event_codes = {0x003C, 0x00C0, 0x00C4, 0x00C5, 0x20C4, 0x01FE}};
+
+inline constexpr CounterRegisters kAmdCounters{
+    .event_select = 0xC001'0200,
+    .counter = 0xC001'0201,
+    .stride = 2,
+    .global_status = 0xC000'0300,
+    .global_control = 0xC000'0301,
+    .global_status_reset = 0xC000'0302,
+    .event_codes = {0x0076, 0x00C0, 0x00C2, 0x00C3, 0x00C4, 0x01FE}};
+
+}  // namespace lbrsim::msr
+
+namespace lbrsim::cpuid_leaf {
+
+inline constexpr u32 kFeatures = 1;
+inline constexpr u32 kHasPerfCapabilities = 1 << 15;  // In ECX.
+
+inline constexpr u32 kExtendedFeatures = 7;
+inline constexpr u32 kHasArchitecturalLbr = 1 << 19;  // In EDX.
+
+// EAX has the version in 7:0, the number of counters in 15:8 and their width in 23:16.
+inline constexpr u32 kIntelCounters = 0xA;
+inline constexpr u32 kFirstStreamlinedVersion = 4;
+
+inline constexpr u32 kArchitecturalLbr = 0x1C;
+inline constexpr u32 kHasRingAndTypeFilter = 3;  // In EBX,
+inline constexpr u32 kHasCallStack = 4;          // and so is this.
+
+// EBX has the number of counters in 3:0 and the depth in 9:4.
+inline constexpr u32 kAmdMonitoring = 0x8000'0022;
+inline constexpr u32 kHasAmdCounters = 1;  // These three in EAX.
+inline constexpr u32 kHasAmdLbr = 2;
+inline constexpr u32 kHasAmdFreeze = 4;
+
+// Ours, for what a real driver looks up by model number. EAX is the format that the registers hold.
+inline constexpr u32 kLbrModel = 0x4000'0100;
+inline constexpr u32 kHasCoarseFilter = 1;  // These two in EBX.
+inline constexpr u32 kHasBulkSave = 2;
+
+}  // namespace lbrsim::cpuid_leaf

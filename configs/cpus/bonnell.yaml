@@ -1,0 +1,13 @@
+# Intel Atom (Bonnell), stepping 10
+lbr:
+  depth: 8
+  format: 1
+  base_address: 0x40
+  filter: none
+  call_stack: false
+pmu:
+  vendor: intel
+  freeze: legacy
+  counters: 2
+  counter_bits: 40
+  skid: 30

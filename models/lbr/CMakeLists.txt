@@ -1,0 +1,1 @@
+lbrsim_library(lbr PUBLIC lbrsim::interfaces PRIVATE fmt::fmt)

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "common/pmu_registers.hpp"
+#include "common/settings.hpp"
+
+namespace lbrsim::lbr {
+
+enum class CallStack { with_fine_filter, present, absent };
+
+namespace erratum {
+inline constexpr u32 kDuplicateTopEntry = 1;
+}
+
+// The defaults are Skylake's.
+struct Config {
+  u32 depth = 32;
+  std::optional<u32> tos_bits;
+  LbrFormat format = LbrFormat::info;
+  std::optional<u32> reported_format;
+  u32 base_address = msr::kNehalemEntries;
+  LbrFilter filter = LbrFilter::fine;
+  CallStack call_stack = CallStack::with_fine_filter;
+  bool bulk_save = false;
+  u32 bulk_entry_cycles = 8;
+  u32 errata = 0;
+
+  void declare(SettingVisitor& settings);
+  void validate() const;
+
+  LbrDesign design() const;
+
+  // `tos_bits`, or what the depth needs.
+  u32 tos_width() const;
+
+  // The entries, with 48 bits an address, and the pointer to the newest.
+  u64 storage_bits() const;
+};
+
+}  // namespace lbrsim::lbr

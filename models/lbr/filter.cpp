@@ -1,0 +1,51 @@
+#include "models/lbr/filter.hpp"
+
+#include "common/pmu_registers.hpp"
+
+namespace lbrsim::lbr {
+namespace {
+
+using namespace msr::lbr_select;
+
+// The bits of LBR_SELECT, any one of which discards a branch of this kind.
+u64 discarding_bits(BranchKind kind, LbrFilter granularity) {
+  const u64 jumps = granularity == LbrFilter::coarse ? kJump | kIndirectJump : 0;
+  switch (kind) {
+    case BranchKind::conditional: return kConditional;
+    case BranchKind::jump: return kJump;
+    case BranchKind::indirect_jump: return kIndirectJump;
+    case BranchKind::call:
+    case BranchKind::zero_length_call: return kCall | (jumps & kJump);
+    case BranchKind::indirect_call: return kIndirectCall | (jumps & kIndirectJump);
+    case BranchKind::ret: return kReturn | (jumps & kIndirectJump);
+    default: return kFar;
+  }
+}
+
+}  // namespace
+
+Filter Filter::from_select(u64 select, LbrFilter granularity) {
+  Filter filter;
+  filter.follows_calls_ = (select & kCallStack) != 0;
+  u32 kinds = 0;
+  for (unsigned index = 0; index <= static_cast<unsigned>(BranchKind::nmi); ++index) {
+    const auto kind = static_cast<BranchKind>(index);
+    if (filter.follows_calls_ && kind == BranchKind::zero_length_call) continue;
+    if ((select & discarding_bits(kind, granularity)) == 0) kinds |= 1U << index;
+  }
+  filter.kinds_ = {(select & kKernel) != 0 ? 0 : kinds, (select & kUser) != 0 ? 0 : kinds};
+  return filter;
+}
+
+Filter Filter::from_control(u64 control) {
+  u64 select = kRings | kTypes;
+  for (const auto& counterpart : msr::lbr_control::kCounterparts) {
+    if ((control & counterpart.control) != 0) select ^= counterpart.select;
+  }
+  Filter filter = from_select(select, LbrFilter::fine);
+  filter.hidden_source_ = {(select & kKernel) != 0 ? msr::kHiddenSource : 0,
+                           (select & kUser) != 0 ? msr::kHiddenSource : 0};
+  return filter;
+}
+
+}  // namespace lbrsim::lbr

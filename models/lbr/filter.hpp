@@ -1,0 +1,34 @@
+// The filter hardware: which branches a value of LBR_SELECT or LBR_CTL lets through.
+#pragma once
+
+#include <array>
+
+#include "common/branch.hpp"
+#include "common/lbr_design.hpp"
+
+namespace lbrsim::lbr {
+
+class Filter {
+ public:
+  static Filter from_select(u64 select, LbrFilter granularity);
+  static Filter from_control(u64 control);
+
+  // The ring that counts is the one that the branch ends in.
+  bool keeps(const RetiredBranch& branch) const {
+    return (kinds_[branch.to_user] >> static_cast<unsigned>(branch.kind) & branch.taken) != 0;
+  }
+
+  u64 visible_source(const RetiredBranch& branch) const {
+    return branch.from | hidden_source_[branch.from_user];
+  }
+
+  bool follows_calls() const { return follows_calls_; }
+
+ private:
+  // Both are for the kernel, then the user.
+  std::array<u32, 2> kinds_{};  // A bit for each BranchKind.
+  std::array<u64, 2> hidden_source_{};
+  bool follows_calls_ = false;
+};
+
+}  // namespace lbrsim::lbr

@@ -1,0 +1,53 @@
+// How a record appears in its FROM, TO and INFO registers.
+#pragma once
+
+#include <vector>
+
+#include "common/lbr_design.hpp"
+
+namespace lbrsim::lbr {
+
+// Everything that any format can show of a branch, so that recording need not know the format.
+struct Record {
+  // In `info`, which is otherwise laid out as Architectural LBR's INFO register.
+  static constexpr unsigned kValidBit = 55;
+  static constexpr unsigned kSpeculativeBit = 54;
+
+  u64 from = 0;
+  u64 to = 0;
+  u64 info = 0;
+  u64 cycle = 0;  // These two are for the probe alone.
+  u64 instructions = 0;
+};
+
+// Bits `high` to `low` of a register show a word of the record, from its bit `first` up. An address
+// field of more than 48 bits thus holds copies of the sign.
+struct Field {
+  unsigned high;
+  unsigned low;
+  u64 Record::*word;
+  unsigned first = 0;
+};
+
+struct RegisterLayout {
+  std::vector<Field> fields;
+  // Bits that a write must fill with copies of bit 47, although they do not read back so.
+  u64 sign_on_write = 0;
+
+  u64 read(const Record& record) const;
+
+  // Refuses, and changes nothing, if the register cannot hold `value`.
+  bool write(Record& record, u64 value) const;
+};
+
+struct RecordFormat {
+  RegisterLayout from;
+  RegisterLayout to;
+  RegisterLayout info;
+
+  unsigned storage_bits() const;
+};
+
+RecordFormat record_format(LbrFormat format);
+
+}  // namespace lbrsim::lbr

@@ -1,0 +1,1 @@
+lbrsim_library(pmu PUBLIC lbrsim::interfaces)
