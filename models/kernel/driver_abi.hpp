@@ -1,11 +1,14 @@
 // What the PMU driver and the host share: the request, the answer and the samples. Freestanding.
 #pragma once
 
-#include "common/types.hpp"
+#include "common/lbr_design.hpp"
 
 namespace lbrsim::kernel {
 
-inline constexpr u32 kMaxLbrDepth = 1024;
+using lbrsim::kMaxLbrDepth;
+
+// A counter takes 32 bits of a write, with a sign.
+inline constexpr u64 kMaxPeriod = low_bits(31);
 inline constexpr std::size_t kDriverStateBytes = 25 * 1024;
 
 enum class Event : u32 {
@@ -60,7 +63,7 @@ struct SamplingRequest {
   bool count_kernel;
   bool count_hypervisor;
   bool privileged;
-  u64 period;
+  u64 period;            // Unused if there is a frequency.
   u64 frequency_cycles;  // If not 0, the driver adapts the period to sample once in so many cycles.
   u64 jitter;            // Each period is drawn evenly from period - jitter to period + jitter.
   u64 seed;              // Sets the phase of the first sample, and the jitter.
@@ -93,8 +96,11 @@ struct BranchEntry {
 namespace entry_flags {
 inline constexpr u64 kMispredicted = bit(0);
 inline constexpr u64 kPredicted = bit(1);
+inline constexpr u64 kInTransaction = bit(2);
+inline constexpr u64 kAborted = bit(3);
 inline constexpr unsigned kCyclesShift = 4;
 inline constexpr unsigned kTypeShift = 20;
+inline constexpr unsigned kSpeculationShift = 24;
 }  // namespace entry_flags
 
 // Followed by `entry_count` BranchEntry, newest first. One PMI makes at most one sample.

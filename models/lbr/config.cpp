@@ -58,9 +58,9 @@ void Config::declare(SettingVisitor& settings) {
   settings.flag({"lbr.bulk_save", "",
                  "Whether one operation can save or restore the whole stack, as XSAVES does"},
                 bulk_save);
-  settings.integer(
-      {"lbr.bulk_entry_cycles", "cycles", "Cost of a bulk save or restore, for each entry of depth"},
-      bulk_entry_cycles, {0, 10'000});
+  settings.integer({"lbr.bulk_entry_cycles", "cycles",
+                    "Cost of a bulk save or restore, for each entry of depth"},
+                   bulk_entry_cycles, {0, 10'000});
   settings.choices({"lbr.errata", "", "Hardware bugs to reproduce"}, errata,
                    {"duplicate_top_entry"});
 }

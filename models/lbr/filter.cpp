@@ -24,6 +24,12 @@ u64 discarding_bits(BranchKind kind, LbrFilter granularity) {
 
 }  // namespace
 
+std::string_view name(Verdict verdict) {
+  constexpr std::string_view kNames[] = {"recorded",         "popped", "wrong_ring", "wrong_type",
+                                         "zero_length_call", "frozen", "disabled"};
+  return kNames[static_cast<std::size_t>(verdict)];
+}
+
 Filter Filter::from_select(u64 select, LbrFilter granularity) {
   Filter filter;
   filter.follows_calls_ = (select & kCallStack) != 0;
@@ -33,7 +39,8 @@ Filter Filter::from_select(u64 select, LbrFilter granularity) {
     if (filter.follows_calls_ && kind == BranchKind::zero_length_call) continue;
     if ((select & discarding_bits(kind, granularity)) == 0) kinds |= 1U << index;
   }
-  filter.kinds_ = {(select & kKernel) != 0 ? 0 : kinds, (select & kUser) != 0 ? 0 : kinds};
+  filter.rings_ = {(select & kKernel) == 0, (select & kUser) == 0};
+  filter.kinds_ = {filter.rings_[0] ? kinds : 0, filter.rings_[1] ? kinds : 0};
   return filter;
 }
 
@@ -43,9 +50,17 @@ Filter Filter::from_control(u64 control) {
     if ((control & counterpart.control) != 0) select ^= counterpart.select;
   }
   Filter filter = from_select(select, LbrFilter::fine);
-  filter.hidden_source_ = {(select & kKernel) != 0 ? msr::kHiddenSource : 0,
-                           (select & kUser) != 0 ? msr::kHiddenSource : 0};
+  filter.hidden_source_ = {filter.rings_[0] ? 0 : msr::kHiddenSource,
+                           filter.rings_[1] ? 0 : msr::kHiddenSource};
   return filter;
+}
+
+Verdict Filter::verdict(const RetiredBranch& branch) const {
+  if (!rings_[branch.to_user]) return Verdict::wrong_ring;
+  if (follows_calls_ && branch.kind == BranchKind::zero_length_call)
+    return Verdict::zero_length_call;
+  if (!keeps(branch)) return Verdict::wrong_type;
+  return follows_calls_ && branch.kind == BranchKind::ret ? Verdict::popped : Verdict::recorded;
 }
 
 }  // namespace lbrsim::lbr

@@ -2,11 +2,17 @@
 #pragma once
 
 #include <array>
+#include <string_view>
 
 #include "common/branch.hpp"
 #include "common/lbr_design.hpp"
 
 namespace lbrsim::lbr {
+
+// What becomes of a taken branch.
+enum class Verdict { recorded, popped, wrong_ring, wrong_type, zero_length_call, frozen, disabled };
+
+std::string_view name(Verdict verdict);
 
 class Filter {
  public:
@@ -18,6 +24,8 @@ class Filter {
     return (kinds_[branch.to_user] >> static_cast<unsigned>(branch.kind) & branch.taken) != 0;
   }
 
+  Verdict verdict(const RetiredBranch& branch) const;
+
   u64 visible_source(const RetiredBranch& branch) const {
     return branch.from | hidden_source_[branch.from_user];
   }
@@ -25,7 +33,8 @@ class Filter {
   bool follows_calls() const { return follows_calls_; }
 
  private:
-  // Both are for the kernel, then the user.
+  // Each is for the kernel, then the user.
+  std::array<bool, 2> rings_{};
   std::array<u32, 2> kinds_{};  // A bit for each BranchKind.
   std::array<u64, 2> hidden_source_{};
   bool follows_calls_ = false;

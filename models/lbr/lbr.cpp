@@ -44,6 +44,15 @@ void Lbr::retire(std::span<const RetiredBranch> branches) {
   if (pushed != 0 && probe.size() != 0) probe->entries_recorded(pushed);
 }
 
+Snapshot Lbr::peek() const {
+  return {tos(), stack_.newest().from, stack_.newest().to, frozen_ || disabled_by_pmi_};
+}
+
+Verdict Lbr::verdict(const RetiredBranch& taken_branch) const {
+  if (frozen_ || disabled_by_pmi_) return Verdict::frozen;
+  return enabled_ ? filter_.verdict(taken_branch) : Verdict::disabled;
+}
+
 u64 Lbr::reported_format() const {
   constexpr u64 kNotNumbered = 0x3F;
   return has_tos(design_.format) ? static_cast<u64>(design_.reported_format) : kNotNumbered;
@@ -51,7 +60,13 @@ u64 Lbr::reported_format() const {
 
 void Lbr::disable() {
   apply_freeze_erratum();
+  disabled_by_pmi_ |= enabled_;
   enabled_ = false;
+}
+
+void Lbr::set_enabled(bool enabled) {
+  enabled_ = enabled;
+  disabled_by_pmi_ = false;
 }
 
 void Lbr::set_frozen(bool frozen) {
@@ -102,7 +117,7 @@ void Lbr::add_debug_control() {
                   .write =
                       [=, this](u32, u64 value) {
                         debug_control_ = value & ~kRecord;
-                        if (has_enable) enabled_ = (value & kRecord) != 0;
+                        if (has_enable) set_enabled((value & kRecord) != 0);
                         return true;
                       }});
 }
@@ -143,7 +158,7 @@ void Lbr::add_amd_enable() {
                   .read = [this](u32) { return enabled_ ? msr::kAmdRecord : 0; },
                   .write =
                       [this](u32, u64 value) {
-                        enabled_ = value != 0;
+                        set_enabled(value != 0);
                         return true;
                       }});
 }
@@ -159,7 +174,7 @@ void Lbr::add_architectural_control() {
                   .read = [this](u32) { return filter_register_ | enabled_; },
                   .write =
                       [=, this](u32, u64 value) {
-                        enabled_ = (value & kRecord) != 0;
+                        set_enabled((value & kRecord) != 0);
                         filter_register_ = value & ~kRecord;
                         if (filters) filter_ = Filter::from_control(value);
                         return true;

@@ -14,6 +14,13 @@
 
 namespace lbrsim::lbr {
 
+struct Snapshot {
+  u64 tos;
+  u64 from;  // Of the newest entry.
+  u64 to;
+  bool frozen;  // By a PMI, in either style.
+};
+
 class Lbr : public MsrDevice, public BranchObserver, public LbrControl {
  public:
   sc_core::sc_port<LbrProbe, 1, sc_core::SC_ZERO_OR_MORE_BOUND> probe{"probe"};
@@ -31,11 +38,9 @@ class Lbr : public MsrDevice, public BranchObserver, public LbrControl {
   // Adds this unit's part to an answer of CPUID.
   void identify(u32 leaf, u32 subleaf, CpuidResult& answer) const;
 
-  // For waveforms. Unlike an MSR read, these tell the probe nothing.
-  bool recording() const { return enabled_ && !frozen_; }
-  u64 tos() const { return stack_.tos() & low_bits(config_.tos_width()); }
-  const Record& newest() { return stack_.by_age(0); }
-  const Filter& filter() const { return filter_; }
+  // For waveforms and traces. Neither changes anything or tells the probe.
+  Snapshot peek() const;
+  Verdict verdict(const RetiredBranch& taken_branch) const;
 
  private:
   void add_debug_control();
@@ -48,6 +53,9 @@ class Lbr : public MsrDevice, public BranchObserver, public LbrControl {
   void add_entry_row(std::string_view name, std::string_view description, u32 address, u32 stride,
                      const RegisterLayout& layout);
 
+  bool recording() const { return enabled_ && !frozen_; }
+  u64 tos() const { return stack_.tos() & low_bits(config_.tos_width()); }
+  void set_enabled(bool enabled);
   Record* entry(u32 index);
   u32 offered_depths() const;
   void apply_freeze_erratum();
@@ -60,6 +68,7 @@ class Lbr : public MsrDevice, public BranchObserver, public LbrControl {
 
   bool enabled_ = false;
   bool frozen_ = false;
+  bool disabled_by_pmi_ = false;
   u64 debug_control_ = 0;  // These two lack the enable bit.
   u64 filter_register_ = 0;
 

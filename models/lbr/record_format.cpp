@@ -41,7 +41,8 @@ RecordFormat record_format(LbrFormat format) {
     case LbrFormat::timed: return {flagged_from, {{cycles(63, 48), target(47, 0)}}};
     case LbrFormat::linear_info: return {plain_from, plain_to, {{kMispredicted, cycles(15, 0)}}};
     case LbrFormat::architectural:
-      return {plain_from, plain_to, {{kMispredicted, kTsxFlags, kCyclesValid, kType, cycles(15, 0)}}};
+      return {
+          plain_from, plain_to, {{kMispredicted, kTsxFlags, kCyclesValid, kType, cycles(15, 0)}}};
     case LbrFormat::amd: return {flagged_from, {{kValid, kSpeculative, target(60, 0)}}};
   }
   return {};

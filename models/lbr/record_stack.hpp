@@ -28,6 +28,7 @@ class RecordStack {
   u64 tos() const { return is_power_of_two(depth()) ? count_ : top_; }
   void set_tos(u64 tos);
 
+  const Record& newest() const { return slots_[top_]; }
   Record& slot(u32 index) { return slots_[index]; }
   Record& by_age(u32 age) { return slots_[top_ >= age ? top_ - age : top_ + depth() - age]; }
 

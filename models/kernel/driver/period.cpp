@@ -1,0 +1,63 @@
+#include "models/kernel/driver/period.hpp"
+
+namespace lbrsim::kernel::driver {
+namespace {
+
+constexpr u64 at_most(u64 value, u64 limit) { return value < limit ? value : limit; }
+
+// A guess that is too high may never see a sample to correct it, so rare events start from 1.
+u64 first_mean(const SamplingRequest& request) {
+  if (request.frequency_cycles == 0) return request.period;
+  const bool follows_time = request.event == Event::cycles || request.event == Event::instructions;
+  return follows_time ? at_most(request.frequency_cycles, kMaxPeriod) : 1;
+}
+
+}  // namespace
+
+Periods::Periods(const SamplingRequest& request)
+    : mean_(first_mean(request)),
+      frequency_cycles_(request.frequency_cycles),
+      jitter_(request.jitter),
+      random_state_(request.seed) {}
+
+Countdown Periods::first() {
+  const u64 period = draw_period();
+  const u64 events = 1 + draw_below(period);
+  return {.period = period, .mean = mean_, .events = events, .events_left = events};
+}
+
+Countdown Periods::next(const Countdown& finished, u64 overshoot) {
+  if (frequency_cycles_ != 0) mean_ = mean_for_frequency(finished);
+  const u64 period = draw_period();
+  const u64 events = overshoot < period ? period - overshoot : period;
+  return {.period = period, .mean = mean_, .events = events, .events_left = events};
+}
+
+void Periods::throttle(bool starved) {
+  if (starved && doublings_ < 31) ++doublings_;
+  if (!starved && doublings_ > 0) --doublings_;
+}
+
+// Half of the way to the period that would have been right, so that one odd interval does no harm.
+u64 Periods::mean_for_frequency(const Countdown& finished) const {
+  constexpr u64 kOne = 1 << 12, kLargestStep = 16;
+  const u64 shortfall = at_most(frequency_cycles_ * kOne / (finished.cycles + 1), kMaxPeriod);
+  const u64 right = at_most(finished.events * shortfall / kOne, finished.mean * kLargestStep);
+  return at_most((finished.mean + right + 1) / 2, kMaxPeriod);
+}
+
+u64 Periods::draw_period() {
+  const u64 jitter = at_most(jitter_, mean_ - 1);
+  const u64 period = jitter == 0 ? mean_ : mean_ - jitter + draw_below(2 * jitter + 1);
+  return at_most(period << doublings_, kMaxPeriod);
+}
+
+// SplitMix64, whose output differs widely even between neighbouring seeds.
+u64 Periods::draw_below(u64 limit) {
+  u64 value = random_state_ += 0x9E37'79B9'7F4A'7C15;
+  value = (value ^ value >> 30) * 0xBF58'476D'1CE4'E5B9;
+  value = (value ^ value >> 27) * 0x94D0'49BB'1331'11EB;
+  return (value ^ value >> 31) % limit;
+}
+
+}  // namespace lbrsim::kernel::driver
