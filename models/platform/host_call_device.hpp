@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/system_registers.hpp"
-#include "models/platform/msr_device.hpp"
+#include "models/interfaces/msr_device.hpp"
 
 namespace lbrsim::platform {
 

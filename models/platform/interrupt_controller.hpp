@@ -3,7 +3,7 @@
 #include <set>
 
 #include "models/interfaces/interrupts.hpp"
-#include "models/platform/msr_device.hpp"
+#include "models/interfaces/msr_device.hpp"
 
 namespace lbrsim::platform {
 

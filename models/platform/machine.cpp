@@ -19,7 +19,7 @@ class Machine::Board : public sc_core::sc_module {
         memory(config.memory_size << 20),
         core("core", config.core, config.simulation, config.isa, memory, clock, host),
         predictor(predictor::Predictor::create("predictor", config.predictor)),
-        lbr("lbr", config.lbr),
+        lbr("lbr", config.lbr, clock),
         pmu("pmu", config.pmu, clock),
         timer("timer", clock),
         apic("apic", clock),
