@@ -2,11 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
+
 namespace lbrsim::config {
 namespace {
 
 Node scalar(std::string text, bool quoted = false) {
   return {.kind = Node::Kind::scalar, .text = std::move(text), .quoted = quoted};
+}
+
+// Quoted, so that -9 or true is text to every reader. But the emitter's quoting would replace bytes
+// that are not UTF-8, which a file's name may have.
+Node word_node(const std::string& word) {
+  return scalar(word, std::all_of(word.begin(), word.end(), isascii));
 }
 
 class Describer : public SettingVisitor {
@@ -32,7 +41,7 @@ class Describer : public SettingVisitor {
 
   void words(const Setting& setting, std::vector<std::string>& value) override {
     Node list{.kind = Node::Kind::list};
-    for (const std::string& word : value) list.children.push_back(scalar(word, true));
+    for (const std::string& word : value) list.children.push_back(word_node(word));
     add(setting, "a list of words, or one string", std::move(list));
   }
 

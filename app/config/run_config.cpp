@@ -1,11 +1,13 @@
 #include "app/config/run_config.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "app/config/catalogue.hpp"
 #include "app/config/perf_names.hpp"
 #include "app/config/text.hpp"
 #include "common/error.hpp"
+#include "models/kernel/driver/plan.hpp"
 
 namespace lbrsim::config {
 namespace {
@@ -35,6 +37,16 @@ Node nested(const std::vector<SettingInfo>& settings) {
   return map;
 }
 
+// Asks the driver's own logic, so that a refusal comes with its place and before any run.
+void validate_request(const LbrDesign& lbr, kernel::SamplingRequest request) {
+  const kernel::driver::Refusal refusal = kernel::driver::make_plan(lbr, request).refusal;
+  if (refusal.error == 0) return;
+  request.context_switch = kernel::SwitchPolicy::automatic;
+  const bool is_the_policy = kernel::driver::make_plan(lbr, request).refusal.error == 0;
+  throw SettingError(is_the_policy ? "driver.context_switch" : "sampling.branch_filter",
+                     refusal_text(refusal.error, refusal.reason));
+}
+
 }  // namespace
 
 void RunConfig::declare(SettingVisitor& settings) {
@@ -62,7 +74,9 @@ void RunConfig::validate() const {
         "simulation.fast_forward",
         "expected a number of instructions or a symbol, but got " + shown(fast_forward));
   }
-  if (sampling.enabled && machine.core.model == core::Model::functional &&
+  if (!sampling.enabled) return;
+  validate_request(machine.lbr.design(), sampling_request());
+  if (machine.core.model == core::Model::functional &&
       parse_event(sampling.event).event == kernel::Event::branch_misses) {
     throw SettingError("sampling.event",
                        "branch-misses never occur, as core.model `functional` predicts nothing");
@@ -104,6 +118,11 @@ kernel::SamplingRequest RunConfig::sampling_request() const {
           .filtering = driver.filtering,
           .context_switch = driver.context_switch,
           .faults = driver.faults};
+}
+
+std::string refusal_text(int error, const std::string& reason) {
+  return std::string("the driver refuses with ") + strerrorname_np(error) + " (" +
+         std::strerror(error) + "): " + reason;
 }
 
 std::string effective_yaml(const RunConfig& config) {

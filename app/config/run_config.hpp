@@ -27,6 +27,9 @@ struct RunConfig {
   std::string fast_forward_symbol() const;  // Empty if it is a count.
 };
 
+// Names the errno with which the driver turns a request down, and the cause.
+std::string refusal_text(int error, const std::string& reason);
+
 inline constexpr std::string_view kEffectiveHeading =
     "# Written by lbrsim: every setting of one run. `lbrsim run` repeats it.\n";
 

@@ -2,25 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
-
 #include "app/analysis/elf_file.hpp"
 #include "app/config/perf_names.hpp"
 #include "common/error.hpp"
 #include "models/kernel/image.hpp"
 
 namespace lbrsim::simulation {
-namespace {
-
-void check_accepted(const kernel::SamplingRequest& request, const kernel::DriverReport& report) {
-  if (report.error == 0) return;
-  throw Error(fmt::format("the driver refuses the filter {} with {} ({}): {}",
-                          config::branch_filter_text(request.branch_filter),
-                          strerrorname_np(report.error), std::strerror(report.error),
-                          report.reason));
-}
-
-}  // namespace
 
 Run::Run(const config::RunConfig& config, Console& console,
          const volatile std::sig_atomic_t& stop_signal)
@@ -41,6 +28,7 @@ Run::Run(const config::RunConfig& config, Console& console,
                  config.machine.simulation.warmup == 0) {
   machine_.observe(analysis_);
   machine_.probe(analysis_);
+  system_.stop_waiting_when([this] { return stop_signal_ != 0; });
   system_.shared().driver.request = request_;
 }
 
@@ -87,7 +75,8 @@ bool Run::call(u64 value, u64 cycle) {
     return true;
   }
   if (host_call == kernel::HostCall::booted) {
-    check_accepted(request_, driver.report);
+    const kernel::DriverReport& report = driver.report;
+    if (report.error != 0) throw Error(config::refusal_text(report.error, report.reason));
     if (boot_only_) return false;
   }
   console_.hide_progress();

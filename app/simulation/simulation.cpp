@@ -24,9 +24,6 @@ void catch_signals() {
   action.sa_handler = [](int signal) { stop_signal = signal; };
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
-  // As write errors, these are reported and leave no draft behind.
-  std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGPIPE, SIG_IGN);
 }
 
 // The files of one run. None takes its name until all are whole.

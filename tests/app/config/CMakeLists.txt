@@ -1,0 +1,1 @@
+lbrsim_test(config lbrsim::config lbrsim::test_support)
