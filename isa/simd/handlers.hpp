@@ -50,6 +50,7 @@ struct FixedOperands {
   Vector first;
 };
 
+// The same for the shape in the Op.
 struct AnyOperands {
   AnyOperands(Cpu& cpu, const Op& op);
   static Vector third(Cpu& cpu, const Op& op);

@@ -18,7 +18,7 @@ void for_each_selected(Vector mask, unsigned count, auto action) {
 template <typename T>
 void load_masked(Cpu& cpu, const Op& op) {
   const Place place = details_of(op).shape.first;
-  const Vector mask = read_place(place, cpu, op, op.operand[kFirst]);
+  const Vector mask = read_place<Place::ymm>(cpu, op, op.operand[kFirst]);
   auto result = lanes<T>(Vector{});
   for_each_selected<T>(mask, bytes_of(place) / sizeof(T), [&](unsigned lane) {
     result[lane] = cpu.load<T>(op, cpu.address(op) + lane * sizeof(T));

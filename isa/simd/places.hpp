@@ -62,7 +62,11 @@ inline Vector as_flags(bool zero, bool parity, bool carry) {
 }
 
 // The MMX registers are the x87's, so an x87 exception that is waiting is delivered first,
-void check_mmx_usable(const Cpu& cpu, const Op& op);
+inline void check_mmx_usable(const Cpu& cpu, const Op& op) {
+  constexpr u16 kExceptions = 0x3F;
+  const X87State& x87 = cpu.regs.x87;
+  if ((x87.status & ~x87.control & kExceptions) != 0) raise(op, vectors::kX87Error);
+}
 
 // and using one leaves the x87 stack full.
 inline void enter_mmx_mode(X87State& x87) {
@@ -121,9 +125,5 @@ void write_place(Cpu& cpu, const Op& op, u8 reg, Vector result) {
     flags.set_parity((value & rflags::kParity) != 0);
   }
 }
-
-// The same for a place that is known only at run time.
-Vector read_place(Place place, Cpu& cpu, const Op& op, u8 reg);
-void write_place(Place place, Cpu& cpu, const Op& op, u8 reg, Vector result);
 
 }  // namespace lbrsim::isa::simd

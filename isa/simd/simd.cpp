@@ -1,9 +1,10 @@
 #include "isa/families.hpp"
-#include "isa/simd/handlers.hpp"
+#include "isa/simd/form.hpp"
 
 namespace lbrsim::isa {
-namespace simd {
 namespace {
+
+using namespace simd;
 
 // The mnemonic does not tell: movsd and cmpsd are also string instructions.
 bool is_in_vector_extension(const Instruction& instruction) {
@@ -32,26 +33,10 @@ constexpr std::array kVectorFamilies{
 
 }  // namespace
 
-AnyOperands::AnyOperands(Cpu& cpu, const Op& op)
-    : first(read_place(details_of(op).shape.first, cpu, op, op.operand[kFirst])),
-      second(read_place(details_of(op).shape.second, cpu, op, op.operand[kSecond])) {}
-
-Vector AnyOperands::third(Cpu& cpu, const Op& op) {
-  return read_place(details_of(op).shape.first, cpu, op, details_of(op).third);
-}
-
-void AnyOperands::write(Cpu& cpu, const Op& op, Vector result) {
-  const Shape shape = details_of(op).shape;
-  write_place(shape.destination, cpu, op, op.operand[kDestination], result);
-  if (shape.second == Place::mmx) enter_mmx_mode(cpu.regs.x87);
-}
-
-}  // namespace simd
-
 Handler bind_simd(const Instruction& instruction, Op& op) {
-  if (!simd::is_in_vector_extension(instruction)) return nullptr;
-  simd::Form form(instruction, op);
-  for (const auto family : simd::kVectorFamilies) {
+  if (!is_in_vector_extension(instruction)) return nullptr;
+  Form form(instruction, op);
+  for (const auto family : kVectorFamilies) {
     if (const Handler handler = family(form)) {
       op = form.bound(handler);
       return handler;
