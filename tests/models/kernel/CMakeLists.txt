@@ -1,0 +1,1 @@
+lbrsim_test(driver lbrsim::kernel lbrsim::config lbrsim::test_support)

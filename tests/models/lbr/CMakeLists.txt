@@ -1,0 +1,2 @@
+find_package(rapidcheck REQUIRED)
+lbrsim_test(lbr lbrsim::lbr rapidcheck)

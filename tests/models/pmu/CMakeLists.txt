@@ -1,0 +1,1 @@
+lbrsim_test(pmu lbrsim::pmu lbrsim::lbr)
