@@ -11,17 +11,25 @@ Handler bind_move(const Instruction&, Op&);
 Handler bind_arithmetic(const Instruction&, Op&);
 Handler bind_branch(const Instruction&, Op&);
 Handler bind_stack(const Instruction&, Op&);
+Handler bind_shift(const Instruction&, Op&);
+Handler bind_multiply(const Instruction&, Op&);
+Handler bind_bits(const Instruction&, Op&);
+Handler bind_exchange(const Instruction&, Op&);
+Handler bind_string(const Instruction&, Op&);
+Handler bind_flag_control(const Instruction&, Op&);
 
 Handler bind_simd(const Instruction&, Op&);
+Handler bind_x87(const Instruction&, Op&);
+Handler bind_extended_state(const Instruction&, Op&);
 
 Handler bind_privileged(const Instruction&, Op&);
 Handler bind_far_transfer(const Instruction&, Op&);
 
 // In the order tried, so the common ones come first.
 inline constexpr Handler (*kFamilies[])(const Instruction&, Op&) = {
-    bind_move,       bind_arithmetic,   bind_branch, bind_stack, bind_simd,
-
-    bind_privileged, bind_far_transfer,
+    bind_move,     bind_arithmetic,     bind_branch,   bind_stack,      bind_shift,
+    bind_multiply, bind_bits,           bind_exchange, bind_string,     bind_flag_control,
+    bind_x87,      bind_extended_state, bind_simd,     bind_privileged, bind_far_transfer,
 };
 
 }  // namespace lbrsim::isa
