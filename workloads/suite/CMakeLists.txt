@@ -15,6 +15,7 @@ foreach(functions 1 2 4 8 16 32)
   generated_input(functions-${functions}.c c ${functions})
 endforeach()
 add_custom_target(suite_inputs ALL DEPENDS ${inputs})
+add_dependencies(workloads suite_inputs)
 
 foreach(script calculator.lua orders.sql concordance.pl)
   configure_file(${script} ${script} COPYONLY)

@@ -1,0 +1,26 @@
+// Where runs take place. Each is an `lbrsim run` in its own folder, with an empty stdin.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "app/study/folder.hpp"
+
+namespace lbrsim::study {
+
+// Both executors prepare the runs' folders, keep at most `jobs` going, call `ended` once for each
+// run, whether or not it succeeded, and return when all have ended.
+using RunEnded = std::function<void(const Run&)>;
+
+// No `jobs` means one for each processor. The runs die with this process.
+void run_locally(const StudyFolder& folder, std::span<const Run> runs, unsigned jobs,
+                 const RunEnded& ended);
+
+// As job arrays. The nodes must see lbrsim, the inputs and the folder under the same paths.
+void run_on_slurm(const StudyFolder& folder, std::span<const Run> runs, unsigned jobs,
+                  const RunEnded& ended);
+
+// Cancels the jobs that a killed sweep left in this folder, and waits until they are gone.
+void cancel_slurm_jobs(const StudyFolder& folder);
+
+}  // namespace lbrsim::study

@@ -1,0 +1,139 @@
+#include "app/study/folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstring>
+#include <filesystem>
+
+#include "app/config/text.hpp"
+#include "app/study/files.hpp"
+#include "app/study/inputs.hpp"
+#include "common/error.hpp"
+
+namespace lbrsim::study {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kMarkerFile = "lbrsim-study.json";
+constexpr std::string_view kMarker = "{\"format_version\": 1}\n";
+constexpr const char* kRunsFolder = "runs";
+constexpr const char* kFingerprintFile = "fingerprint.txt";
+constexpr const char* kStatsFile = "stats.json";
+
+std::string safe_name(const std::string& label) {
+  constexpr std::size_t kLongest = 80;
+  std::string name;
+  for (const unsigned char c : label.substr(0, kLongest)) {
+    if (std::isalnum(c) != 0 || c == '_') {
+      name += static_cast<char>(c);
+    } else if (!name.empty() && name.back() != '-') {
+      name += '-';
+    }
+  }
+  return name.empty() || name.back() == '-' ? name : name + '-';
+}
+
+void make_folder(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) throw Error(fmt::format("cannot make the folder {}: {}", path, error.message()));
+}
+
+// A run's last words on stderr, on one line.
+std::string last_words(const std::string& text) {
+  constexpr std::size_t kLines = 3;
+  constexpr std::size_t kLongestLine = 300;
+  std::vector<std::string> lines = config::split(text, "\r\n");
+  if (lines.size() > kLines) lines.erase(lines.begin(), lines.end() - kLines);
+  for (std::string& line : lines) {
+    line = line.substr(0, kLongestLine);
+    std::replace_if(
+        line.begin(), line.end(), [](unsigned char c) { return c < ' '; }, ' ');
+  }
+  return lines.empty() ? "" : fmt::format(": {}", fmt::join(lines, " / "));
+}
+
+std::string describe_status(u64 status) {
+  const char* signal = status > 128 ? sigabbrev_np(static_cast<int>(status - 128)) : nullptr;
+  return signal == nullptr ? fmt::format("exit status {}", status)
+                           : fmt::format("exit status {} (SIG{})", status, signal);
+}
+
+}  // namespace
+
+Run::Run(const std::string& label, std::string settings, std::string fingerprint)
+    : folder(fmt::format("{}/{}{:.12}", kRunsFolder, safe_name(label), digest(label + settings))),
+      settings(std::move(settings)),
+      fingerprint(std::move(fingerprint)) {}
+
+StudyFolder::StudyFolder(std::string path) : path_(std::move(path)) {
+  while (path_.size() > 1 && path_.ends_with('/')) path_.pop_back();
+  if (const auto marker = read_file(this->path(kMarkerFile))) {
+    if (*marker == kMarker) return;
+    throw Error(
+        path_ +
+        " holds a study in a format that this lbrsim does not know; choose another folder with -o");
+  }
+  for (const char* name : {kResultsFile, kReportFile, kRunsFolder}) {
+    if (access(this->path(name).c_str(), F_OK) != 0) continue;
+    throw Error(this->path(name) +
+                " is not from an lbrsim study; move it, or choose another folder with -o");
+  }
+}
+
+StudyFolder::~StudyFolder() {
+  if (lock_ >= 0) close(lock_);
+}
+
+void StudyFolder::claim() {
+  make_folder(path_);
+  if (!fs::exists(path(kMarkerFile))) replace_file(path(kMarkerFile), kMarker);
+  lock_ = open(path(kMarkerFile).c_str(), O_RDWR | O_CLOEXEC);
+  if (lock_ < 0) throw Error(fmt::format("cannot write in {}: {}", path_, std::strerror(errno)));
+  // A sweep that has just been killed takes a moment to let go.
+  for (int tries = 0; flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tries) {
+    if (tries == 20) throw Error("another sweep is running in " + path_);
+    usleep(50'000);
+  }
+}
+
+std::optional<Outcome> StudyFolder::reusable(const Run& run) const {
+  const std::string folder = path(run.folder) + "/";
+  if (read_file(folder + kSettingsFile) != run.settings) return std::nullopt;
+  if (read_file(folder + kFingerprintFile) != run.fingerprint) return std::nullopt;
+  Outcome earlier = outcome(run);
+  if (!earlier.failure.empty()) return std::nullopt;
+  return earlier;
+}
+
+void StudyFolder::prepare(const Run& run) const {
+  const std::string folder = path(run.folder) + "/";
+  make_folder(folder);
+  for (const char* name : {kExitStatusFile, kStatsFile, kStderrFile}) fs::remove(folder + name);
+  replace_file(folder + kSettingsFile, run.settings);
+  replace_file(folder + kFingerprintFile, run.fingerprint);
+}
+
+Outcome StudyFolder::outcome(const Run& run) const {
+  const auto content = [&](const char* name) {
+    return read_file(path(run.folder) + "/" + name).value_or("");
+  };
+  const auto failed = [&](const std::string& cause) {
+    return Outcome{run.folder, cause + last_words(content(kStderrFile))};
+  };
+  const auto words = config::split(content(kExitStatusFile), "\n");
+  const auto status = words.empty() ? std::nullopt : config::parse_integer(words.front());
+  if (!status) return failed("its job ended before the run did");
+  if (*status != 0) return failed(describe_status(*status));
+  auto measures = Measures::parse(content(kStatsFile));
+  if (!measures) return failed("it left no statistics");
+  return {run.folder, "", std::move(*measures)};
+}
+
+}  // namespace lbrsim::study

@@ -1,0 +1,91 @@
+#include "app/study/inputs.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "app/config/text.hpp"
+
+namespace lbrsim::study {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string file_digest(const std::string& path) {
+  std::error_code not_a_path;  // Most words of a command are none.
+  if (!fs::is_regular_file(path, not_a_path)) return "";
+  std::ifstream file(path);
+  std::string chunk(1 << 20, '\0');
+  std::string sum = digest("");
+  while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
+    sum = digest(sum + digest({chunk.data(), static_cast<std::size_t>(file.gcount())}));
+  }
+  return sum;
+}
+
+// Whole words, and their parts, so as to find the file in `--input=FILE` and in `sh -c 'a <FILE'`.
+std::set<std::string> possible_paths(const os::TaskConfig& task) {
+  std::set<std::string> paths{config::find_program(task), task.stdin_path};
+  for (const auto* words : {&task.command, &task.env}) {
+    for (const std::string& word : *words) {
+      paths.insert(fs::path(task.cwd) / word);
+      for (const std::string& part : config::split(word, " \t\n=<>|&;:,@()'\"")) {
+        paths.insert(fs::path(task.cwd) / part);
+      }
+    }
+  }
+  // These describe the host's moment, or lbrsim's own streams.
+  std::erase_if(paths, [](const std::string& path) {
+    return path.starts_with("/proc/") || path.starts_with("/sys/") || path.starts_with("/dev/std");
+  });
+  return paths;
+}
+
+std::string environment_digest() {
+  std::string all;
+  for (char** entry = environ; *entry != nullptr; ++entry) all.append(*entry).push_back('\0');
+  return digest(all);
+}
+
+}  // namespace
+
+std::string digest(std::string_view bytes) {
+  return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
+}
+
+Inputs::Inputs(const Study& study) : common_lines_(file_digest("/proc/self/exe") + " lbrsim\n") {
+  std::set<std::string> files(study.inputs.begin(), study.inputs.end());
+  for (const std::string& input : study.inputs) {
+    if (!fs::is_directory(input)) continue;
+    for (const auto& entry : fs::recursive_directory_iterator(input)) files.insert(entry.path());
+  }
+  for (const std::string& file : files) common_lines_ += line_for(file);
+}
+
+std::string Inputs::fingerprint(const config::RunConfig& config) {
+  std::string lines = common_lines_;
+  for (const os::TaskConfig& task : config.os.tasks) {
+    if (task.inherit_env) lines += environment_digest() + " environment\n";
+    for (const std::string& path : possible_paths(task)) lines += line_for(path);
+  }
+  return lines;
+}
+
+std::vector<std::string> Inputs::changed_files() const {
+  std::vector<std::string> changed;
+  for (const auto& [path, before] : digests_) {
+    if (file_digest(path) != before) changed.push_back(path);
+  }
+  return changed;
+}
+
+std::string Inputs::line_for(const std::string& path) {
+  const auto [entry, is_new] = digests_.try_emplace(path);
+  if (is_new) entry->second = file_digest(path);
+  return entry->second.empty() ? "" : entry->second + " " + path + "\n";
+}
+
+}  // namespace lbrsim::study
