@@ -73,6 +73,19 @@ void read_targets(const Node& map, const std::string& prefix, std::vector<Target
   }
 }
 
+std::filesystem::path existing_path(const Node& node) {
+  const auto path = std::filesystem::path(node.source->folder) / text_of(node, "a path");
+  if (!exists(path)) node.refuse("there is no " + path.lexically_normal().string());
+  return path.lexically_normal();
+}
+
+// The content of the file that `node` names, to stand in its place.
+Node included(const Node& node) {
+  Node content = config::load_yaml(existing_path(node));
+  content.key = node.key;
+  return content;
+}
+
 // Under `sweep`, a map holds either named sets of settings or the rest of a nested key.
 bool holds_variants(const Node& map, const std::string& key) {
   const auto& settings = config::setting_catalogue();
@@ -91,6 +104,9 @@ class Reader {
     study_.name = std::filesystem::path(path).stem();
     study_.path = std::filesystem::absolute(path).lexically_normal();
     study_.assignments = assignments;
+    for (Node& section : root_.children) {
+      if (section.key == "workloads" && section.is_scalar()) section = included(section);
+    }
     study_.text = config::to_yaml(root_);
   }
 
@@ -197,11 +213,7 @@ class Reader {
   }
 
   void read_inputs(const Node& node) {
-    for (const Node& item : items_of(node)) {
-      const auto input = std::filesystem::path(item.source->folder) / text_of(item, "a path");
-      if (!exists(input)) item.refuse("there is no " + input.string());
-      study_.inputs.push_back(input.lexically_normal());
-    }
+    for (const Node& item : items_of(node)) study_.inputs.push_back(existing_path(item));
   }
 
   void read_slowdown(const Node& node) {

@@ -17,6 +17,6 @@ endforeach()
 add_custom_target(suite_inputs ALL DEPENDS ${inputs})
 add_dependencies(workloads suite_inputs)
 
-foreach(script calculator.lua orders.sql concordance.pl)
-  configure_file(${script} ${script} COPYONLY)
+foreach(file calculator.lua orders.sql concordance.pl programs.yaml pairs.yaml)
+  configure_file(${file} ${file} COPYONLY)
 endforeach()
