@@ -3,6 +3,8 @@
 #include <Zydis/Zydis.h>
 #include <fmt/format.h>
 
+#include <optional>
+
 namespace lbrsim::isa {
 namespace {
 
@@ -19,6 +21,13 @@ ZydisDecoder make_decoder(Level level) {
     ZydisDecoderEnableMode(&decoder, mode, level >= Level::v3 ? ZYAN_TRUE : ZYAN_FALSE);
   }
   return decoder;
+}
+
+std::optional<ZydisDisassembledInstruction> disassembled(std::span<const u8> code, u64 address) {
+  ZydisDisassembledInstruction instruction;
+  const ZyanStatus status = ZydisDisassembleIntel(ZYDIS_MACHINE_MODE_LONG_64, address, code.data(),
+                                                  code.size(), &instruction);
+  return ZYAN_SUCCESS(status) ? std::optional(instruction) : std::nullopt;
 }
 
 }  // namespace
@@ -41,12 +50,16 @@ DecodeResult decode(std::span<const u8> code, u64 address, Level level, Instruct
   }
 }
 
+std::string disassemble(std::span<const u8> code, u64 address) {
+  const auto instruction = disassembled(code, address);
+  return instruction ? instruction->text : "an invalid encoding";
+}
+
 std::string describe(std::span<const u8> code, u64 address) {
-  ZydisDisassembledInstruction instruction;
-  const bool valid = ZYAN_SUCCESS(ZydisDisassembleIntel(ZYDIS_MACHINE_MODE_LONG_64, address,
-                                                        code.data(), code.size(), &instruction));
-  const auto length = valid ? instruction.info.length : std::min<std::size_t>(code.size(), 8);
-  return fmt::format("{} ({:02x}) at {:#x}", valid ? instruction.text : "an invalid encoding",
+  const auto instruction = disassembled(code, address);
+  const auto length =
+      instruction ? instruction->info.length : std::min<std::size_t>(code.size(), 8);
+  return fmt::format("{} ({:02x}) at {:#x}", disassemble(code, address),
                      fmt::join(code.first(length), " "), address);
 }
 

@@ -39,6 +39,9 @@ enum class DecodeResult { ok, truncated, too_long, invalid };
 // level reads them.
 DecodeResult decode(std::span<const u8> code, u64 address, Level level, Instruction& instruction);
 
+// In Intel syntax.
+std::string disassemble(std::span<const u8> code, u64 address);
+
 // "vaddps ymm0, ymm0, ymm1 (c5 fc 58 c1) at 0x401000", for messages.
 std::string describe(std::span<const u8> code, u64 address);
 

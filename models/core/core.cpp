@@ -75,11 +75,12 @@ void Core::run_next_window() {
   const bool was_trapping = traps_each_instruction(cpu_);
   const u64 before = instructions_;
   const u64 address = cpu_.regs.rip;
+  const bool was_user = user_;
   const bool tracing = is_tracing();
   execute(plan_window());
   if (instructions_ == before) return;
   if (tracing) trace_instruction(address);
-  if (user_ != cpu_.in_user_mode()) return;
+  if (was_user != cpu_.in_user_mode()) return;
   if (was_trapping) {
     enter_event(BranchKind::exception, vectors::kDebug);
   } else if (!was_enabled && interrupts_enabled(cpu_)) {
@@ -112,12 +113,13 @@ bool Core::is_tracing() const {
 }
 
 void Core::trace_instruction(u64 address) {
-  announce_branches();
   TracedInstruction instruction{.address = address,
                                 .code = std::span(block_->code).subspan(address - block_->address),
-                                .user = user_,
+                                .mispredicted = unreported_.branch_misses != 0,
+                                .user_afterwards = cpu_.in_user_mode(),
                                 .stages = pipeline_->last_stages()};
   if (instruction.stages) instruction.stages->shift(skipped_cycles_);
+  report_retired();
   tracer->instruction_retired(instruction);
 }
 

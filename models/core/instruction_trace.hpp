@@ -22,7 +22,8 @@ struct StageCycles {
 struct TracedInstruction {
   u64 address;
   std::span<const u8> code;  // From its first byte.
-  bool user;
+  bool mispredicted;
+  bool user_afterwards;
   std::optional<StageCycles> stages;  // None for a compare that is fused with the next instruction.
 };
 

@@ -1,5 +1,7 @@
 #include "models/platform/config.hpp"
 
+#include "common/error.hpp"
+
 namespace lbrsim::platform {
 
 void Config::declare(SettingVisitor& settings) {
@@ -16,12 +18,17 @@ void Config::declare(SettingVisitor& settings) {
        "Sets the phase of the first sample, the jitter, and what programs get as random"},
       simulation.seed, {0, kNever});
   simulation.declare(settings);
+  trace.declare(settings);
 }
 
 void Config::validate() const {
   core.validate();
   lbr.validate();
   pmu.validate();
+  if (trace.follows_instructions() && core.model == core::Model::functional) {
+    throw SettingError(trace.vcd.empty() ? "trace.pipeview" : "trace.vcd",
+                       "shows the pipeline, and core.model: functional has none");
+  }
 }
 
 }  // namespace lbrsim::platform

@@ -3,6 +3,7 @@
 #include "isa/config.hpp"
 #include "models/core/config.hpp"
 #include "models/lbr/config.hpp"
+#include "models/platform/trace/config.hpp"
 #include "models/pmu/config.hpp"
 #include "models/predictor/config.hpp"
 
@@ -20,6 +21,7 @@ struct Config {
   pmu::Config pmu;
   u64 memory_size = 16'384;  // In MB.
   SimulationConfig simulation;
+  TraceConfig trace;
 
   void declare(SettingVisitor& settings);
   void validate() const;

@@ -6,6 +6,7 @@
 #include "models/platform/interrupt_controller.hpp"
 #include "models/platform/msr_bus.hpp"
 #include "models/platform/timer.hpp"
+#include "models/platform/trace/tracer.hpp"
 #include "models/pmu/pmu.hpp"
 #include "models/predictor/predictor.hpp"
 
@@ -51,6 +52,13 @@ class Machine::Board : public sc_core::sc_module {
     apic.irq(irq);
     core.irq(irq);
     core.interrupts(apic);
+
+    if (config.trace.any()) {
+      tracer = std::make_unique<Tracer>("tracer", config.trace, lbr, clock);
+      tracer->pmi(pmi);
+      core.branches(*tracer);
+      core.tracer(*tracer);
+    }
   }
 
   Clock clock;
@@ -62,6 +70,7 @@ class Machine::Board : public sc_core::sc_module {
   Timer timer;
   InterruptController apic;
   HostCallDevice host_calls;
+  std::unique_ptr<Tracer> tracer;
   MsrBus bus{"bus"};
   sc_core::sc_signal<bool> pmi{"pmi"};
   sc_core::sc_signal<bool> timer_expired{"timer_expired"};
@@ -82,6 +91,7 @@ void Machine::end_fast_forward_at(u64 address) { board_->core.end_fast_forward_a
 
 void Machine::run() {
   sc_core::sc_start();
+  if (board_->tracer != nullptr) board_->tracer->finish(now());
   board_->core.rethrow_failure();
 }
 

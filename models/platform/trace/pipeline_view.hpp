@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "models/core/instruction_trace.hpp"
+#include "models/platform/trace/text_file.hpp"
+
+namespace lbrsim::platform {
+
+// Instructions in gem5's O3PipeView text format.
+class PipelineView {
+ public:
+  explicit PipelineView(const std::string& path) : file_(path) {}
+
+  void add(const core::TracedInstruction& instruction);
+  void close() { file_.close(); }
+
+ private:
+  struct Line {
+    u64 address;
+    std::string text;
+  };
+
+  TextFile file_;
+  std::vector<Line> waiting_;  // A fused compare takes the times of its branch.
+  u64 sequence_ = 0;
+};
+
+}  // namespace lbrsim::platform
