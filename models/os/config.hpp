@@ -30,8 +30,8 @@ struct TaskConfig {
                   stderr_path);
     settings.words({"tasks.env", "", "Environment variables to set, as NAME=value"}, env);
     settings.flag({"tasks.inherit_env", "",
-                   "Start from lbrsim's whole environment, as `record` does; otherwise from its "
-                   "PATH alone, so that results do not depend on the shell"},
+                   "Inherit lbrsim's environment, descriptors and stack limit, as `record` does; "
+                   "otherwise PATH alone, so that results do not depend on the shell"},
                   inherit_env);
     settings.path({"tasks.cwd", "", "Folder to start in; lbrsim's own if empty"}, cwd);
     settings.flag({"tasks.sampled", "", "False for a bystander, which `task` scope leaves out"},
@@ -42,14 +42,18 @@ struct TaskConfig {
 struct Config {
   u64 timeslice = 3'000'000;
   bool privileged = true;
+  u64 epoch = 2'082'758'400;
   std::vector<TaskConfig> tasks;  // A list, so its reader declares each element.
 
   void declare(SettingVisitor& settings) {
     settings.integer({"os.timeslice", "cycles", "How long a thread runs while another is ready"},
-                     timeslice, {100, bit(48)});
+                     timeslice, {1000, bit(48)});
     settings.flag({"os.privileged", "",
                    "Whether the user may sample the kernel, as with a low perf_event_paranoid"},
                   privileged);
+    settings.integer({"os.epoch", "seconds since 1970",
+                      "The date at boot; 2036 by default, so that no real file is from the future"},
+                     epoch, {0, bit(33)});
   }
 };
 

@@ -1,6 +1,7 @@
 // The host side of Linux, as the rest of lbrsim sees it.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string_view>
 
@@ -15,8 +16,7 @@ class Cpu;
 
 namespace lbrsim::os {
 
-class Linux;
-
+// Must not outlive the CPU.
 class System {
  public:
   // Loads the kernel and points the CPU at it. Throws Error if a task's program cannot be run, and
@@ -28,9 +28,10 @@ class System {
   kernel::Shared& shared();
 
   // Returns false when all tasks have ended. Throws Error if they are all blocked for good.
-  // A wait for the outside world returns to the caller several times a second, with the machine
-  // idle, so that Ctrl-C is noticed.
   bool handle(kernel::HostCall call, u64 cycle);
+
+  // While every task waits for the outside world, `handle` does not return unless this says so.
+  void stop_waiting_when(std::function<bool()> interrupted);
 
   // Of the first configured task that failed, or 0: its exit code, or 128 plus the signal.
   int exit_status() const;
@@ -39,7 +40,11 @@ class System {
   Statistics& statistics();
 
  private:
-  std::unique_ptr<Linux> linux_;
+  struct State;
+
+  void start_tasks();
+
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace lbrsim::os

@@ -1,0 +1,169 @@
+// Setting up, sending and waiting for signals. Only guest tasks can be named.
+#include "models/os/tasks/signals.hpp"
+
+#include "models/os/calls/call.hpp"
+#include "models/os/tasks/signal_frame.hpp"
+
+namespace lbrsim::os {
+namespace {
+
+SignalSet pending_for(const Thread& thread) {
+  return thread.pending.set() | thread.process->pending.set();
+}
+
+i64 sys_rt_sigaction(Call& call, int signal, Pointer<SignalAction> wanted,
+                     Pointer<SignalAction> old, u64 set_size) {
+  require(signal >= 1 && signal <= kLastSignal && set_size == sizeof(SignalSet), EINVAL);
+  SignalAction& action = call.process.actions[signal];
+  const SignalAction before = action;
+  if (wanted) {
+    require((signal_bit(signal) & kUncatchable) == 0, EINVAL);
+    action = wanted.read();
+    action.mask &= ~kUncatchable;
+    if (is_ignored(call.process, signal)) drop_signals(call.process, signal_bit(signal));
+  }
+  old.write_if_given(before);
+  return 0;
+}
+
+i64 sys_rt_sigprocmask(Call& call, int how, Pointer<SignalSet> change, Pointer<SignalSet> old,
+                       u64 set_size) {
+  require(set_size == sizeof(SignalSet), EINVAL);
+  SignalSet& blocked = call.thread.blocked_signals;
+  const SignalSet before = blocked;
+  if (change) {
+    const SignalSet signals = change.read() & ~kUncatchable;
+    switch (how) {
+      case SIG_BLOCK: blocked |= signals; break;
+      case SIG_UNBLOCK: blocked &= ~signals; break;
+      case SIG_SETMASK: blocked = signals; break;
+      default: fail(EINVAL);
+    }
+  }
+  old.write_if_given(before);
+  return 0;
+}
+
+i64 sys_rt_sigpending(Call& call, Pointer<SignalSet> out) {
+  out.write(pending_for(call.thread) & call.thread.blocked_signals);
+  return 0;
+}
+
+i64 sys_sigaltstack(Call& call, Pointer<SignalStack> wanted, Pointer<SignalStack> old) {
+  const SignalStack before = describe_signal_stack(call.thread);
+  if (wanted) {
+    require((before.flags & SS_ONSTACK) == 0, EPERM);
+    set_signal_stack(call.thread, wanted.read());
+  }
+  old.write_if_given(before);
+  return 0;
+}
+
+i64 sys_rt_sigreturn(Call& call) {
+  try {
+    pop_signal_frame(call.os.cpu, call.thread);
+  } catch (const Errno&) {
+    force_signal(call.os, call.thread, make_signal(SIGSEGV, SI_KERNEL),
+                 "return from a handler through a bad frame");
+  }
+  return static_cast<i64>(call.thread.frame().rax);
+}
+
+i64 sys_pause(Call& call) { call.wait({.what = "a signal", .on_signal = OnSignal::fail}); }
+
+i64 sys_rt_sigsuspend(Call& call, Pointer<SignalSet> mask, u64 set_size) {
+  require(static_cast<bool>(mask), EFAULT);
+  call.use_signal_mask(mask, set_size);
+  return sys_pause(call);
+}
+
+i64 sys_rt_sigtimedwait(Call& call, Pointer<SignalSet> set, Pointer<siginfo_t> out,
+                        Pointer<timespec> timeout) {
+  const SignalSet wanted = set.read() & ~kUncatchable;
+  if (const std::optional<siginfo_t> info = take_signal(call.thread, wanted)) {
+    out.write_if_given(*info);
+    return info->si_signo;
+  }
+  require(!call.times_out(read_timeout(timeout)), EAGAIN);
+  call.wait({"a signal",
+             [&thread = call.thread, wanted] { return (pending_for(thread) & wanted) != 0; }, false,
+             OnSignal::fail});
+}
+
+// Signal 0 only asks whether the receiver is there.
+i64 send(Call& call, Process& process, const siginfo_t& info, Thread* target = nullptr) {
+  require(info.si_signo >= 0 && info.si_signo <= kLastSignal, EINVAL);
+  require(info.si_signo == 0 || send_signal(call.os, process, info, target), EAGAIN);
+  return 0;
+}
+
+i64 sys_kill(Call& call, int which, int signal) {
+  const Thread* named = call.os.find_thread(which);
+  const auto is_meant = [&](const Process& process) {
+    if (which > 0) return process.pid == (named ? named->process->pid : static_cast<u32>(which));
+    if (which == -1) return &process != &call.process;
+    return process.group == (which == 0 ? call.process.group : 0U - which);
+  };
+  // A signal can take a process off the list.
+  std::vector<std::shared_ptr<Process>> receivers;
+  for (const auto& [pid, process] : call.os.processes) {
+    if (is_meant(*process)) receivers.push_back(process);
+  }
+  require(!receivers.empty(), ESRCH);
+  for (const auto& process : receivers) {
+    send(call, *process, make_signal(signal, SI_USER, &call.process));
+  }
+  return 0;
+}
+
+i64 send_to_thread(Call& call, std::optional<u32> pid, u32 tid, const siginfo_t& info) {
+  Thread* thread = call.os.find_thread(tid);
+  require(thread != nullptr && (!pid || *pid == thread->process->pid), ESRCH);
+  return send(call, *thread->process, info, thread);
+}
+
+i64 sys_tkill(Call& call, u32 tid, int signal) {
+  return send_to_thread(call, {}, tid, make_signal(signal, SI_TKILL, &call.process));
+}
+
+i64 sys_tgkill(Call& call, u32 pid, u32 tid, int signal) {
+  return send_to_thread(call, pid, tid, make_signal(signal, SI_TKILL, &call.process));
+}
+
+siginfo_t read_info(Pointer<siginfo_t> given, int signal) {
+  siginfo_t info = given.read();
+  info.si_signo = signal;
+  return info;
+}
+
+i64 sys_rt_sigqueueinfo(Call& call, u32 pid, int signal, Pointer<siginfo_t> info) {
+  Process* process = call.os.find_process(pid);
+  require(process != nullptr, ESRCH);
+  return send(call, *process, read_info(info, signal));
+}
+
+i64 sys_rt_tgsigqueueinfo(Call& call, u32 pid, u32 tid, int signal, Pointer<siginfo_t> info) {
+  return send_to_thread(call, pid, tid, read_info(info, signal));
+}
+
+constexpr SystemCall kCalls[] = {
+    {SYS_rt_sigaction, handler<sys_rt_sigaction>},
+    {SYS_rt_sigprocmask, handler<sys_rt_sigprocmask>},
+    {SYS_rt_sigpending, handler<sys_rt_sigpending>},
+    {SYS_sigaltstack, handler<sys_sigaltstack>},
+    {SYS_rt_sigreturn, handler<sys_rt_sigreturn>},
+    {SYS_pause, handler<sys_pause>},
+    {SYS_rt_sigsuspend, handler<sys_rt_sigsuspend>},
+    {SYS_rt_sigtimedwait, handler<sys_rt_sigtimedwait>},
+    {SYS_kill, handler<sys_kill>},
+    {SYS_tkill, handler<sys_tkill>},
+    {SYS_tgkill, handler<sys_tgkill>},
+    {SYS_rt_sigqueueinfo, handler<sys_rt_sigqueueinfo>},
+    {SYS_rt_tgsigqueueinfo, handler<sys_rt_tgsigqueueinfo>},
+};
+
+}  // namespace
+
+Family signal_calls() { return kCalls; }
+
+}  // namespace lbrsim::os

@@ -1,0 +1,97 @@
+// Open files and the guest's descriptors. Every file, pipe, socket and epoll set is one of the
+// host's, so its behaviour is Linux's own; the guest never sees the host's number for it.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "common/types.hpp"
+
+namespace lbrsim::os {
+
+using Inode = std::pair<dev_t, ino_t>;
+
+// Who can make a file ready that is not.
+enum class Peer {
+  nobody,     // It is always ready.
+  guest,      // Only a guest task, so waiting for it can be a deadlock.
+  outside,    // Also a program outside the simulation.
+  inherited,  // Likewise, and its flags are shared with that program: on the host it may block.
+};
+
+// Files whose bytes the simulation supplies or takes.
+enum class Role { plain, random, proc_folder, thread_name, timer };
+
+// What Linux calls an open file description.
+struct File : std::enable_shared_from_this<File> {
+  // Takes the result of a call to the host: owns the descriptor, or fails with its errno. Unless it
+  // is inherited, a descriptor that could block must have O_NONBLOCK.
+  explicit File(int host_result, Peer other_end = Peer::nobody, int guest_flags = 0);
+  ~File();
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+
+  struct stat status() const;
+  // As F_GETFL gives them to the guest.
+  int flags() const;
+  bool is_ready(short events, int milliseconds = 0) const;
+  // Reads up to `size` bytes.
+  std::string read_at(u64 offset, u64 size) const;
+
+  // A name under which the host finds this very file.
+  std::string host_path() const;
+  // Its name for the guest.
+  std::string path() const;
+
+  const int fd;
+  Peer peer;
+  bool nonblocking;
+  Inode inode;
+  mode_t type;
+  Role role = Role::plain;
+  u32 role_id = 0;                       // Of the thread or the timer.
+  std::optional<std::string> proc_path;  // Below /proc, if that is where it is.
+};
+
+using FilePtr = std::shared_ptr<File>;
+
+// A file in memory, positioned at its start.
+FilePtr make_memory_file(const char* name, std::string_view contents = {});
+
+std::string read_host_link(const std::string& path);
+
+class DescriptorTable {
+ public:
+  struct Entry {
+    FilePtr file;
+    bool close_on_exec = false;
+  };
+
+  const std::map<int, Entry>& entries() const { return entries_; }
+
+  // These fail with EBADF.
+  Entry& at(int fd);
+  void close(int fd);
+
+  // The first free descriptor from `lowest` and below `limit`. Fails with EMFILE.
+  int first_free(int lowest, u64 limit) const;
+  void set(int fd, Entry entry);
+  void close_for_exec();
+
+  std::shared_ptr<DescriptorTable> copy() const;
+
+  // POSIX record locks belong to a process, and to the host all guests are one. So each table holds
+  // its locks on a file as OFD locks on a description of its own.
+  File& lock_holder(const File& file);
+
+ private:
+  std::map<int, Entry> entries_;
+  std::map<Inode, FilePtr> lock_holders_;
+};
+
+}  // namespace lbrsim::os

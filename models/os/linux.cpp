@@ -1,0 +1,71 @@
+#include "models/os/linux.hpp"
+
+#include <sys/mman.h>
+
+namespace lbrsim::os {
+namespace {
+
+// Room for the largest datagram.
+constexpr std::size_t kTransferBytes = 256 * 1024;
+
+u64 split_mix(u64& state) {
+  u64 value = state += 0x9E37'79B9'7F4A'7C15;
+  value = (value ^ (value >> 30)) * 0xBF58'476D'1CE4'E5B9;
+  value = (value ^ (value >> 27)) * 0x94D0'49BB'1331'11EB;
+  return value ^ (value >> 31);
+}
+
+}  // namespace
+
+Linux::Linux(Config settings, u64 seed, u64 frequency_mhz, isa::Cpu& processor, Observer& listener)
+    : config(std::move(settings)),
+      cpu(processor),
+      observer(listener),
+      clock{frequency_mhz},
+      random_state(seed),
+      frames(processor),
+      kernel_table(frames, nullptr),
+      mapped_files(frames),
+      transfer_buffer(kTransferBytes) {}
+
+Process* Linux::find_process(u32 pid) const {
+  const auto found = processes.find(pid);
+  return found != processes.end() ? found->second.get() : nullptr;
+}
+
+Thread* Linux::find_thread(u32 tid) const {
+  const auto found = threads.find(tid);
+  return found != threads.end() ? found->second.get() : nullptr;
+}
+
+bool Linux::configured_tasks_have_ended() const {
+  return std::all_of(configured_tasks.begin(), configured_tasks.end(),
+                     [](const auto& process) { return process->has_ended(); });
+}
+
+std::shared_ptr<AddressSpace> Linux::make_address_space() {
+  return std::make_shared<AddressSpace>(frames, kernel_table);
+}
+
+void Linux::announce_code(const Thread& thread, u64 start, u64 end) {
+  const auto& regions = thread.memory->regions();
+  for (auto next = regions.upper_bound(start); next != regions.end(); ++next) {
+    const Region& region = next->second;
+    if (region.start >= end) break;
+    if ((region.protection & PROT_EXEC) == 0) continue;
+    const bool has_path = region.file && !region.file->path().starts_with("/memfd:");
+    observer.code_mapped(
+        clock.cycle, thread.id(),
+        {region.start, region.end - region.start, has_path ? region.offset : 0,
+         static_cast<u32>(region.protection), has_path ? region.file->path() : ""});
+  }
+}
+
+void Linux::fill_random(void* bytes, u64 size) {
+  for (u64 done = 0; done < size; done += sizeof(u64)) {
+    const u64 value = split_mix(random_state);
+    std::memcpy(static_cast<u8*>(bytes) + done, &value, std::min(sizeof value, size - done));
+  }
+}
+
+}  // namespace lbrsim::os

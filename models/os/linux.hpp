@@ -1,0 +1,56 @@
+// All the state of the host side of Linux. The folders below hold the functions that act on it.
+#pragma once
+
+#include <set>
+
+#include "models/os/clock.hpp"
+#include "models/os/config.hpp"
+#include "models/os/errno.hpp"
+#include "models/os/memory/mapped_file.hpp"
+#include "models/os/statistics.hpp"
+#include "models/os/tasks/scheduler.hpp"
+#include "models/os/tasks/timers.hpp"
+
+namespace lbrsim::os {
+
+inline constexpr std::string_view kLinuxRelease = "6.1.0-lbrsim";
+
+// The parent of the configured tasks. No guest can signal it.
+inline constexpr u32 kLauncherPid = 999;
+
+struct Linux {
+  Linux(Config settings, u64 seed, u64 frequency_mhz, isa::Cpu& processor, Observer& listener);
+
+  Process* find_process(u32 pid) const;
+  Thread* find_thread(u32 tid) const;
+  bool configured_tasks_have_ended() const;
+
+  std::shared_ptr<AddressSpace> make_address_space();
+  // Tells the observer of the executable memory in a range.
+  void announce_code(const Thread& thread, u64 start, u64 end);
+  void fill_random(void* bytes, u64 size);
+
+  const Config config;
+  isa::Cpu& cpu;
+  Observer& observer;
+  std::function<bool()> interrupted;
+  Statistics statistics;
+  Clock clock;
+  u64 random_state;
+
+  Frames frames;
+  PageTable kernel_table;
+  MappedFiles mapped_files;
+
+  u32 last_id = kLauncherPid;
+  std::map<u32, std::shared_ptr<Process>> processes;  // With those that wait has yet to collect.
+  std::map<u32, std::shared_ptr<Thread>> threads;
+  std::vector<std::shared_ptr<Process>> configured_tasks;
+  Scheduler scheduler{*this};
+  Timers timers{*this};
+
+  std::set<int> unknown_calls;
+  std::vector<char> transfer_buffer;
+};
+
+}  // namespace lbrsim::os

@@ -1,0 +1,238 @@
+#include "models/os/loader/program.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "isa/cpu.hpp"
+#include "isa/extended_state.hpp"
+#include "models/os/linux.hpp"
+#include "models/os/tasks/lifecycle.hpp"
+
+namespace lbrsim::os {
+namespace {
+
+constexpr int kMaxScriptDepth = 4;
+constexpr u64 kScriptLineBytes = 256;
+
+// Where Linux puts things when it does not randomise.
+constexpr u64 kRelocatableBase = 0x5555'5555'4000;
+constexpr u64 kMinStackRoom = u64{128} << 20;
+constexpr u64 kMaxStackRoom = u64{64} << 30;
+constexpr u64 kInitialStack = 132 * 1024;
+
+FilePtr open_executable(const Location& location) {
+  struct stat status {};
+  checked(fstatat(AT_FDCWD, location.to_inspect(), &status, location.at_flags()));
+  if (S_ISDIR(status.st_mode)) throw NotRunnable{{EACCES}, "it is a directory"};
+  require(S_ISREG(status.st_mode) && !location.proc, EACCES);
+  checked(faccessat(AT_FDCWD, location.to_inspect(), X_OK, AT_EACCESS));
+  return std::make_shared<File>(open(location.to_inspect(), O_RDONLY | O_CLOEXEC));
+}
+
+FilePtr open_interpreter(Linux& os, const Thread& caller, const std::string& path) {
+  try {
+    return open_executable(locate(os, caller, caller.process->cwd, path, LastLink::follow));
+  } catch (const Errno& error) {
+    throw NotRunnable{error, "its interpreter " + path +
+                                 (error.number == ENOENT ? " is missing" : " cannot be run")};
+  }
+}
+
+std::string trimmed(const std::string& text) {
+  const std::size_t start = text.find_first_not_of(" \t");
+  if (start == std::string::npos) return "";
+  return text.substr(start, text.find_last_not_of(" \t") + 1 - start);
+}
+
+// The interpreter and its one optional argument; nothing if this is no script.
+std::vector<std::string> script_words(const File& file) {
+  const std::string head = file.read_at(0, kScriptLineBytes);
+  if (!head.starts_with("#!")) return {};
+  const std::string line = trimmed(head.substr(2, head.find_first_of("\n\0", 0, 2) - 2));
+  if (line.empty()) throw NotRunnable{{ENOEXEC}, "its #! line names no interpreter"};
+  const std::size_t gap = line.find_first_of(" \t");
+  if (gap == std::string::npos) return {line};
+  return {line.substr(0, gap), trimmed(line.substr(gap))};
+}
+
+int protection_of(const Elf64_Phdr& segment) {
+  return ((segment.p_flags & PF_R) != 0 ? PROT_READ : 0) |
+         ((segment.p_flags & PF_W) != 0 ? PROT_WRITE : 0) |
+         ((segment.p_flags & PF_X) != 0 ? PROT_EXEC : 0);
+}
+
+void map_segments(Linux& os, AddressSpace& memory, const Elf& elf, u64 bias) {
+  const std::shared_ptr<MappedFile> file = os.mapped_files.open(*elf.file, false);
+  for (const Elf64_Phdr& segment : elf.segments) {
+    const int protection = protection_of(segment);
+    const u64 start = page_start(bias + segment.p_vaddr);
+    const u64 file_end = bias + segment.p_vaddr + segment.p_filesz;
+    memory.map({start, whole_pages(bias + segment.p_vaddr + segment.p_memsz), protection});
+    if (segment.p_filesz == 0) continue;
+    memory.map({start, whole_pages(file_end), protection, file, page_start(segment.p_offset)});
+    if (segment.p_memsz > segment.p_filesz && (protection & PROT_WRITE) != 0) {
+      const std::string zeros(whole_pages(file_end) - file_end, '\0');
+      memory.write(file_end, zeros.data(), zeros.size());
+    }
+  }
+}
+
+// Returns how far from its linked addresses it went.
+u64 load(Linux& os, AddressSpace& memory, const Elf& elf) {
+  u64 bias = 0;
+  if (elf.is_relocatable() && !elf.interpreter.empty()) {
+    bias = kRelocatableBase & -elf.alignment;
+  } else if (elf.is_relocatable()) {
+    const u64 slack = elf.alignment - kPageSize;
+    const u64 gap = memory.find_free(elf.end() - elf.start() + slack, memory.layout.mappings_end);
+    bias = (gap + slack - elf.start()) & -elf.alignment;
+  }
+  map_segments(os, memory, elf, bias);
+  return bias;
+}
+
+// Builds the first stack, downwards.
+class StackWriter {
+ public:
+  explicit StackWriter(AddressSpace& memory) : memory_(memory) {}
+
+  u64 top() const { return top_; }
+
+  u64 push(const void* bytes, u64 size, u64 alignment = 1) {
+    top_ = (top_ - size) & -alignment;
+    memory_.write(top_, bytes, size);
+    return top_;
+  }
+
+  u64 push(const std::string& text) { return push(text.c_str(), text.size() + 1); }
+
+  // Returns their addresses and a final null.
+  std::vector<u64> push(const std::vector<std::string>& texts) {
+    std::vector<u64> addresses(texts.size() + 1);
+    for (std::size_t index = texts.size(); index-- > 0;) addresses[index] = push(texts[index]);
+    return addresses;
+  }
+
+ private:
+  AddressSpace& memory_;
+  u64 top_ = kUserEnd - sizeof(u64);
+};
+
+void write_stack(Linux& os, AddressSpace& memory, const Program& program, u64 bias,
+                 u64 interpreter_base) {
+  constexpr u64 kBaselineFeatures = 0x0780'8111;  // As in CPUID.1:EDX.
+  constexpr u64 kMinSignalStack = 2048;
+  Layout& layout = memory.layout;
+  StackWriter stack(memory);
+  const u64 path = layout.environment_end = stack.push(program.command.path);
+  const std::vector<u64> environment = stack.push(program.command.environment);
+  layout.environment = stack.top();
+  const std::vector<u64> arguments = stack.push(program.command.arguments);
+  layout.arguments = stack.top();
+  const u64 platform = stack.push("x86_64");
+  std::array<u8, 16> random{};
+  os.fill_random(random.data(), random.size());
+
+  const Elf& elf = program.executable;
+  const Elf64_auxv_t aux_vector[] = {
+      {AT_MINSIGSTKSZ, {kMinSignalStack}},
+      {AT_HWCAP, {kBaselineFeatures}},
+      {AT_PAGESZ, {kPageSize}},
+      {AT_CLKTCK, {kSecond / kClockTick}},
+      {AT_PHDR, {bias + elf.program_headers}},
+      {AT_PHENT, {sizeof(Elf64_Phdr)}},
+      {AT_PHNUM, {elf.header.e_phnum}},
+      {AT_BASE, {interpreter_base}},
+      {AT_FLAGS, {0}},
+      {AT_ENTRY, {bias + elf.header.e_entry}},
+      {AT_UID, {getuid()}},
+      {AT_EUID, {geteuid()}},
+      {AT_GID, {getgid()}},
+      {AT_EGID, {getegid()}},
+      {AT_SECURE, {0}},
+      {AT_RANDOM, {stack.push(random.data(), random.size(), 16)}},
+      {AT_EXECFN, {path}},
+      {AT_PLATFORM, {platform}},
+      {AT_NULL, {0}},
+  };
+  layout.aux_vector.assign(reinterpret_cast<const char*>(aux_vector), sizeof aux_vector);
+
+  std::vector<u64> words{program.command.arguments.size()};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  words.insert(words.end(), environment.begin(), environment.end());
+  for (const Elf64_auxv_t& entry : aux_vector) {
+    words.insert(words.end(), {entry.a_type, entry.a_un.a_val});
+  }
+  layout.stack_start = stack.push(words.data(), words.size() * sizeof(u64), 16);
+}
+
+void set_first_registers(Linux& os, Thread& thread, u64 entry) {
+  constexpr u64 kInterruptsOn = 0x202;
+  kernel::Task& task = thread.task;
+  task.frame = {.rip = entry,
+                .cs = kernel::kUserCodeSelector,
+                .rflags = kInterruptsOn,
+                .rsp = thread.memory->layout.stack_start,
+                .ss = kernel::kUserDataSelector};
+  isa::save_extended_state({}, task.extended_state);
+  if (os.scheduler.current() != &thread) return;
+  isa::restore_extended_state(os.cpu.regs, task.extended_state);
+  os.cpu.regs.fs_base = os.cpu.regs.gs_base = 0;
+  os.cpu.set_page_table_root(task.page_table_root);
+}
+
+}  // namespace
+
+Program open_program(Linux& os, const Thread& caller, const Location& location, Command command) {
+  if (command.arguments.empty()) command.arguments.emplace_back();
+  FilePtr file = open_executable(location);
+  std::string path = command.path;
+  for (int depth = 0;; ++depth) {
+    const std::vector<std::string> words = script_words(*file);
+    if (words.empty()) break;
+    require(depth <= kMaxScriptDepth, ELOOP);
+    command.arguments.front() = path;
+    command.arguments.insert(command.arguments.begin(), words.begin(), words.end());
+    path = words.front();
+    file = open_interpreter(os, caller, path);
+  }
+
+  Program program{std::move(command), Elf(file)};
+  const std::string& interpreter = program.executable.interpreter;
+  if (!interpreter.empty()) program.interpreter.emplace(open_interpreter(os, caller, interpreter));
+  return program;
+}
+
+void start_program(Linux& os, Thread& thread, const Program& program) {
+  const Elf& elf = program.executable;
+  const std::shared_ptr<AddressSpace> memory = os.make_address_space();
+  Layout& layout = memory->layout;
+  const u64 stack_limit = thread.process->limits[RLIMIT_STACK].rlim_cur;
+  layout.mappings_end =
+      kUserEnd - page_start(std::clamp(stack_limit, kMinStackRoom, kMaxStackRoom));
+
+  const u64 bias = load(os, *memory, elf);
+  const u64 interpreter_bias = program.interpreter ? load(os, *memory, *program.interpreter) : 0;
+  const bool among_mappings = elf.is_relocatable() && !program.interpreter;
+  layout.heap_start = layout.heap_end = among_mappings ? kRelocatableBase : bias + elf.end();
+
+  memory->map({.start = kUserEnd - kInitialStack,
+               .end = kUserEnd,
+               .protection = PROT_READ | PROT_WRITE | (elf.executable_stack ? PROT_EXEC : 0),
+               .is_stack = true});
+  layout.stack_limit = kMinStackRoom;
+  write_stack(os, *memory, program, bias, interpreter_bias);
+  layout.stack_limit = stack_limit;
+
+  set_memory(thread, memory);
+  thread.process->executable = elf.file;
+  set_first_registers(os, thread,
+                      program.interpreter ? interpreter_bias + program.interpreter->header.e_entry
+                                          : bias + elf.header.e_entry);
+  const std::string& path = program.command.path;
+  rename_thread(os, thread, path.substr(path.rfind('/') + 1), true);
+  os.announce_code(thread, 0, kUserEnd);
+}
+
+}  // namespace lbrsim::os

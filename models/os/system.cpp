@@ -1,0 +1,86 @@
+#include "models/os/system.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include "common/error.hpp"
+#include "models/os/loader/launch.hpp"
+#include "models/os/tasks/faults.hpp"
+
+namespace lbrsim::os {
+
+struct System::State {
+  Linux os;
+  kernel::Shared* shared = nullptr;
+  std::vector<Launch> launches;
+};
+
+System::System(const Config& config, u64 seed, u64 frequency_mhz, isa::Cpu& cpu,
+               std::string_view kernel_image, Observer& observer)
+    : state_(new State{{config, seed, frequency_mhz, cpu, observer}}) {
+  try {
+    state_->shared = &load_kernel(state_->os, kernel_image);
+    state_->launches = prepare_tasks(state_->os);
+  } catch (const Errno& error) {
+    throw Error(fmt::format("cannot start the tasks: {}", strerror(error.number)));
+  }
+}
+
+System::~System() = default;
+
+kernel::Shared& System::shared() { return *state_->shared; }
+
+Statistics& System::statistics() { return state_->os.statistics; }
+
+void System::stop_waiting_when(std::function<bool()> interrupted) {
+  state_->os.interrupted = std::move(interrupted);
+}
+
+bool System::handle(kernel::HostCall call, u64 cycle) {
+  using kernel::HostCall;
+  if (call == HostCall::drain_samples) return true;
+  Linux& os = state_->os;
+  kernel::Mailbox& mailbox = shared().mailbox;
+  os.scheduler.charge(cycle - os.clock.cycle);
+  os.clock.cycle = cycle;
+
+  Thread* thread = os.scheduler.current();
+  switch (call) {
+    case HostCall::booted: start_tasks(); break;
+    case HostCall::resumed: os.scheduler.switched(); break;
+    case HostCall::exception: handle_exception(os, *thread, mailbox.fault_address); break;
+    case HostCall::system_call:
+      ++os.statistics.system_calls;
+      thread->call = {static_cast<int>(thread->frame().rax)};
+      break;
+    case HostCall::panic:
+      throw Error(fmt::format("the simulated kernel faulted at {:#x}", mailbox.fault_address));
+    default: break;
+  }
+  os.timers.fire_due();
+  return os.scheduler.choose(mailbox);
+}
+
+void System::start_tasks() {
+  Linux& os = state_->os;
+  for (const auto& [thread, program] : state_->launches) {
+    os.observer.task_started(os.clock.cycle, thread->id(), thread->task.sampled);
+    try {
+      start_program(os, *thread, program);
+    } catch (const Errno& error) {
+      throw Error(fmt::format("cannot load {}: {}", program.command.path, strerror(error.number)),
+                  Failure::cannot_run);
+    }
+  }
+  state_->launches.clear();
+}
+
+int System::exit_status() const {
+  for (const auto& process : state_->os.configured_tasks) {
+    const int status = process->has_ended() ? *process->report : 0;
+    if (status != 0) return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  }
+  return 0;
+}
+
+}  // namespace lbrsim::os
