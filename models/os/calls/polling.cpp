@@ -2,6 +2,8 @@
 #include <poll.h>
 #include <sys/epoll.h>
 
+#include <climits>
+
 #include "models/os/calls/call.hpp"
 
 namespace lbrsim::os {
@@ -12,7 +14,7 @@ class PollSet {
  public:
   // A negative descriptor is left out; a closed one has POLLNVAL.
   void add(const Call& call, int fd, short events) {
-    constexpr int kClosed = std::numeric_limits<int>::max();
+    constexpr int kClosed = INT_MAX;
     const auto& entries = call.process.descriptors->entries();
     const auto found = entries.find(fd);
     if (found == entries.end()) return requests_.push_back({fd < 0 ? fd : kClosed, events, 0});
