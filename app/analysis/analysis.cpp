@@ -27,7 +27,9 @@ struct Analysis::Parts {
     return add_thread(tid, Thread(new_process(), is_sampled, filter, setup.lbr_depth));
   }
 
+  // A thread that calls exec takes over the id of its process's first thread.
   Thread& add_thread(u32 tid, Thread thread) {
+    if (std::erase(exited, tid) != 0) threads.at(tid).leave_process();
     return threads.insert_or_assign(tid, std::move(thread)).first->second;
   }
 
@@ -45,9 +47,9 @@ struct Analysis::Parts {
   std::map<u32, Thread> threads;
   std::vector<u32> exited;
   Thread* current;
+  u32 current_tid = kNoThread;
   Schedule schedule;
   u64 switches = 0;
-  u64 recorded_in_slice = 0;
 
   std::deque<Pmi> pmis;
   u64 measuring_since = 0;
@@ -57,11 +59,10 @@ struct Analysis::Parts {
 void Analysis::Parts::follow_kernel_code(const RetiredBranch& branch) {
   switch (cost.follow(branch)) {
     case CostMeter::Moment::pmi_began:
-      pmis.push_back({.recorded = current->recorded, .recorded_in_slice = recorded_in_slice});
-      if (filter.call_stack()) pmis.back().stack = current->stack().snapshot();
+      pmis.push_back({.tid = current_tid, .thread = current->snapshot()});
       return;
     case CostMeter::Moment::pmi_ended: pmis.back().ended = branch.cycle; return;
-    case CostMeter::Moment::switched_in: recorded_in_slice = 0; break;
+    case CostMeter::Moment::switched_in: current->begin_slice(); break;
     case CostMeter::Moment::other: break;
   }
   // The profiler's own work is no part of what it profiles.
@@ -71,11 +72,10 @@ void Analysis::Parts::follow_kernel_code(const RetiredBranch& branch) {
 // The kernel runs, and can be sampled, on a thread's behalf until it has switched away from it.
 void Analysis::Parts::forget_exited_threads() {
   std::erase_if(exited, [&](u32 tid) {
-    const auto thread = threads.find(tid);
-    if (thread == threads.end()) return true;
-    if (&thread->second == current) return false;
-    thread->second.leave_process();
-    threads.erase(thread);
+    Thread& thread = threads.at(tid);
+    if (&thread == current) return false;
+    thread.leave_process();
+    threads.erase(tid);
     return true;
   });
 }
@@ -113,13 +113,10 @@ void Analysis::retire(std::span<const RetiredBranch> branches) {
 }
 
 void Analysis::entry_read(const EntryOrigin& origin) {
-  if (parts_->cost.in_pmi()) parts_->pmis.back().reads.push_back(origin);
+  if (parts_->cost.in_pmi() && origin.from != 0) parts_->pmis.back().reads.push_back(origin);
 }
 
-void Analysis::entries_recorded(u64 count) {
-  parts_->current->recorded += count;
-  parts_->recorded_in_slice += count;
-}
+void Analysis::entries_recorded(u64 count) { parts_->current->add_recorded(count); }
 
 void Analysis::task_started(u64 /*cycle*/, os::TaskId task, bool sampled) {
   parts_->start_thread(task.tid, sampled || parts_->setup.request.scope == kernel::Scope::cpu);
@@ -146,10 +143,11 @@ void Analysis::task_exited(u64 /*cycle*/, os::TaskId task, os::TaskId /*parent*/
 void Analysis::switching_to(u64 cycle, os::TaskId task) {
   Parts& parts = *parts_;
   parts.forget_exited_threads();
-  parts.switches += parts.current != &parts.threads.at(Parts::kNoThread);
+  parts.switches += parts.current_tid != Parts::kNoThread;
+  parts.current_tid = task.tid;
   parts.current = &parts.threads.at(task.tid);
   parts.schedule.add(cycle, task.tid);
-  parts.recorded_in_slice = 0;
+  parts.current->begin_slice();
 }
 
 bool Analysis::add_sample(const Sample& sample) {
@@ -163,9 +161,11 @@ bool Analysis::add_sample(const Sample& sample) {
   if (leading_blank || sample.header.cycle < parts.measuring_since) return false;
   parts.delivered_any = true;
 
-  const auto thread = parts.threads.find(sample.header.tid);
-  Process& process = (thread != parts.threads.end() ? thread->second : *parts.current).process();
-  parts.tally.add(sample, parts.pmis.at(0), parts.schedule, process.sampled);
+  const Thread& thread = parts.threads.at(sample.header.tid);
+  Pmi& pmi = parts.pmis.at(0);
+  // A PMI early in a switch samples the old thread, which has not run since.
+  if (pmi.tid != sample.header.tid) pmi.thread = thread.snapshot();
+  parts.tally.add(sample, pmi, parts.schedule, thread.process().sampled);
   return true;
 }
 

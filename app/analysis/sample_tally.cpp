@@ -14,8 +14,8 @@ bool reveals_kernel(u64 address) { return address >= ~low_bits(47) && address !=
 
 // The low half is all that every record format and every faulty driver leaves alone.
 bool came_from(const BranchEntry& entry, const EntryOrigin& origin) {
-  return origin.from != 0 && static_cast<u32>(entry.to) == static_cast<u32>(origin.to) &&
-         (static_cast<u32>(entry.from) == static_cast<u32>(origin.from) || entry.from == ~u64{0});
+  return static_cast<u32>(entry.to) == static_cast<u32>(origin.to) &&
+         (static_cast<u32>(entry.from) == static_cast<u32>(origin.from));
 }
 
 bool made_by_hardware(const EntryOrigin& origin) { return origin.instructions != 0; }
@@ -53,7 +53,7 @@ void SampleTally::add(const Sample& sample, const Pmi& pmi, const Schedule& sche
   entries_read_ += pmi.reads.size();
   add_entries(sample, pmi, schedule, paths);
   if (filter_.call_stack()) {
-    stacks_.add(pmi.stack, sample.entries);
+    stacks_.add(pmi.thread.stack, sample.entries);
   } else {
     add_losses(sample, pmi, schedule);
   }
@@ -62,13 +62,13 @@ void SampleTally::add(const Sample& sample, const Pmi& pmi, const Schedule& sche
 // Judged on what was read, so that the software filter's toll is not laid on the switch policy.
 void SampleTally::add_losses(const Sample& sample, const Pmi& pmi, const Schedule& schedule) {
   const u64 own = std::ranges::count_if(pmi.reads, [&](const EntryOrigin& origin) {
-    return origin.from != 0 && schedule.is_own(origin.cycle, sample.header);
+    return schedule.is_own(origin.cycle, sample.header);
   });
   const auto missing = [&](u64 recorded) {
     return std::max(own, std::min<u64>(recorded, depth_)) - own;
   };
-  lost_ += missing(pmi.recorded);
-  discarded_ += missing(pmi.recorded_in_slice);
+  lost_ += missing(pmi.thread.recorded);
+  discarded_ += missing(pmi.thread.recorded_in_slice);
 }
 
 void SampleTally::add_entries(const Sample& sample, const Pmi& pmi, const Schedule& schedule,

@@ -8,6 +8,7 @@
 #include "app/analysis/call_stack.hpp"
 #include "app/analysis/sample.hpp"
 #include "app/analysis/statistics.hpp"
+#include "app/analysis/thread.hpp"
 #include "models/interfaces/lbr_probe.hpp"
 
 namespace lbrsim::analysis {
@@ -32,10 +33,9 @@ class Schedule {
 // The truth at one PMI, kept until the driver's buffer gives up the sample.
 struct Pmi {
   u64 ended = kNever;
-  u64 recorded = 0;           // Entries that the hardware has made for the thread,
-  u64 recorded_in_slice = 0;  // and those since it was switched in.
-  StackSnapshot stack;
-  std::vector<EntryOrigin> reads;
+  u32 tid = 0;
+  ThreadSnapshot thread;
+  std::vector<EntryOrigin> reads;  // Without empty entries.
 };
 
 class SampleTally {

@@ -6,7 +6,7 @@ void SampleStatistics::report(StatisticVisitor& visitor) const {
   visitor.count({"samples.count", "samples", "Samples taken"}, count);
   visitor.count({"samples.entries", "entries", "Entries kept and delivered in samples"}, entries);
   visitor.count({"samples.entries_read", "entries",
-                 "Entries that the driver read for samples, before its software filter"},
+                 "Filled entries that the driver read for samples, before its software filter"},
                 entries_read);
   visitor.count({"samples.foreign_entries", "entries", "Delivered entries made by another task"},
                 foreign_entries);

@@ -61,7 +61,7 @@ void Thread::end_run() {
 Thread Thread::fork(bool shares_memory) const {
   Thread child = *this;
   if (!shares_memory) child.process_ = std::make_shared<Process>(process_->fork());
-  child.recorded = 0;
+  child.recorded_ = 0;
   child.newborn_ = true;
   return child;
 }

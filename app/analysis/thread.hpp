@@ -1,7 +1,6 @@
 // What one thread really did.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <span>
 
@@ -10,6 +9,12 @@
 #include "app/analysis/profile.hpp"
 
 namespace lbrsim::analysis {
+
+struct ThreadSnapshot {
+  u64 recorded = 0;           // Entries that the LBR has made while the thread ran,
+  u64 recorded_in_slice = 0;  // and those since it was switched in.
+  StackSnapshot stack;
+};
 
 class Thread {
  public:
@@ -27,10 +32,12 @@ class Thread {
 
   bool sampled() const { return sampled_; }
   Process& process() const { return *process_; }
-  const CallStack& stack() const { return stack_; }
 
-  // Entries that the LBR has made while this thread ran.
-  u64 recorded = 0;
+  void add_recorded(u64 entries) { recorded_ += entries; }
+  void begin_slice() { recorded_before_slice_ = recorded_; }
+  ThreadSnapshot snapshot() const {
+    return {recorded_, recorded_ - recorded_before_slice_, stack_.snapshot()};
+  }
 
  private:
   void resume(const RetiredBranch& branch);
@@ -41,6 +48,8 @@ class Thread {
   bool keeps_kernel_edges_;
   bool keeps_stack_;
   CallStack stack_;
+  u64 recorded_ = 0;
+  u64 recorded_before_slice_ = 0;
   u64 run_start_ = 0;
   std::optional<RetiredBranch> left_by_;  // While in the kernel.
   bool newborn_ = false;

@@ -3,13 +3,12 @@
 #include <algorithm>
 
 #include "app/analysis/branch_filter.hpp"
+#include "common/pmu_registers.hpp"
 
 namespace lbrsim::output {
 namespace {
 
 void set_event(perf_event_attr& attribute, kernel::Event event) {
-  // perf has no generic name for these two, and no CPU has the second.
-  constexpr u64 kNearTakenBranches = 0x20C4, kZeroLengthCalls = 0xFEC4;
   const auto set = [&](u32 type, u64 config) {
     attribute.type = type;
     attribute.config = config;
@@ -19,8 +18,9 @@ void set_event(perf_event_attr& attribute, kernel::Event event) {
     case kernel::Event::instructions: return set(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
     case kernel::Event::branches: return set(PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
     case kernel::Event::branch_misses: return set(PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES);
-    case kernel::Event::taken_branches: return set(PERF_TYPE_RAW, kNearTakenBranches);
-    case kernel::Event::zero_length_calls: return set(PERF_TYPE_RAW, kZeroLengthCalls);
+    case kernel::Event::taken_branches:
+    case kernel::Event::zero_length_calls:  // perf has no generic name for these two.
+      return set(PERF_TYPE_RAW, msr::kIntelCounters.event_codes[static_cast<u32>(event)]);
   }
 }
 

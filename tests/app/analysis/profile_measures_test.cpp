@@ -112,6 +112,23 @@ TEST(Edges, ChildrenThatComeAndGoAddNoPaths) {
   EXPECT_EQ(paths_after(500), paths_after(1));
 }
 
+TEST(Edges, SurviveAThreadTakingOverItsProcess) {
+  Script run(kAny, 4, kHead);
+  iterate(run, false);
+  run.analysis.task_forked(run.cycle, {100, 101}, {100, 100});
+  run.switch_to(101, kHead);
+  iterate(run, false);
+  run.analysis.task_exited(run.cycle, {100, 100}, {});
+  run.analysis.task_forked(run.cycle, {100, 100}, {100, 101});
+  run.analysis.task_exited(run.cycle, {100, 101}, {});
+  run.switch_to(100, kHead);
+  iterate(run, false);
+  run.finish();
+  const u64 image = run.analysis.truth().find_file("/bin/first").value() << kOffsetBits;
+  EXPECT_EQ(run.analysis.truth().paths.count({image + kBack, image + kHead, kBack - kHead, jump}),
+            3);
+}
+
 TEST(Blocks, AreRebuiltFromTheRangesBetweenEntries) {
   Script run(kAny, 8, kHead);
   for (int index = 0; index < 100; ++index) iterate(run, index >= 50);
