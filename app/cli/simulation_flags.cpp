@@ -8,6 +8,9 @@ namespace {
 
 constexpr std::pair<std::string_view, std::string_view> kShorthands[] = {
     {"cpu", "cpu"},
+    {"vcd", "trace.vcd"},
+    {"pipeview", "trace.pipeview"},
+    {"branch-trace", "trace.branches"},
 };
 
 output::ProfileFormat profile_format(const std::string& name) {
@@ -28,13 +31,18 @@ std::vector<Flag> with_setting_flags(std::vector<Flag> own) {
 
 std::vector<Flag> with_simulation_flags(std::vector<Flag> own) {
   own = with_setting_flags(std::move(own));
-  own.insert(own.end(),
-             {{"stats", 0, "FILE", "Write the statistics, as JSON"},
-              {"exact-profile", 0, "FILE", "Write the true edge and range counts of one binary"},
-              {"exact-format", 0, "FORMAT",
-               "bolt (default; for perf2bolt --pa) or llvm (for llvm-profgen)"},
-              {"exact-binary", 0, "PATH", "That binary, if it is a library or a child's program"},
-              {"quiet", 'q', "", "No progress line and no summary"}});
+  own.insert(
+      own.end(),
+      {{"stats", 0, "FILE", "Write the statistics, as JSON"},
+       {"exact-profile", 0, "FILE", "Write the true edge and range counts of one binary"},
+       {"exact-format", 0, "FORMAT",
+        "bolt (default; for perf2bolt --pa) or llvm (for llvm-profgen)"},
+       {"exact-binary", 0, "PATH", "That binary, if it is a library or a child's program"},
+       {"vcd", 0, "FILE", "Write waveforms; trace.first_cycle and trace.cycles set the range"},
+       {"pipeview", 0, "FILE",
+        "Write each instruction's stages in gem5's O3PipeView form, for Konata"},
+       {"branch-trace", 0, "FILE", "Write each taken branch, and what the filter did to it"},
+       {"quiet", 'q', "", "No progress line and no summary"}});
   return own;
 }
 
