@@ -220,7 +220,8 @@ void switch_out(Task& previous) {
 
 void switch_in(Task& next) {
   if (!is_sampled(next)) return;
-  if (plan.context_switch != SwitchPolicy::none) lbr_switch_in(next);
+  const bool is_first = countdown == nullptr;  // The LBR is then still as reset left it.
+  if (!is_first && plan.context_switch != SwitchPolicy::none) lbr_switch_in(next);
 
   Countdown& own = is_per_task() ? state_of(next).countdown : cpu_countdown;
   const bool is_new = own.period == 0;
