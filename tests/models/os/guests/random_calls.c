@@ -1,0 +1,87 @@
+// random_calls SEED ROUNDS: each round is a child that makes system calls with hostile arguments.
+//
+// Only for the simulator. It stays within the current folder: the only strings it can point at are
+// its own relative names, it is given no descriptor from outside, and it opens no network socket.
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#include "check.h"
+
+enum { kCallsPerRound = 150, kAreas = 6, kNames = 5 };
+
+// Far from the program's own strings, and from wherever a small change could lead.
+static uint64_t (*const areas)[512] = (void*)0x200000000000;
+static uint64_t state;
+
+static uint64_t next(void) {
+  state = state * 6364136223846793005 + 1442695040888963407;
+  return state >> 33;
+}
+
+static uint64_t argument(void) {
+  static const uint64_t kEdges[] = {
+      0,          0,          0,         1,          8,     64,   4096, 0x7FFFFFFF, 0x80000000,
+      0xFFFFFFFF, 1ULL << 47, INT64_MAX, 1ULL << 63, -4096, -100, -1,   1ULL << 40};
+  switch (next() % 4) {
+    case 0: return next() % 12;
+    case 1: return (uint64_t)areas[next() % (kAreas + kNames + 1)];  // The last is not mapped.
+    case 2: return next() % 2 ? 1U << next() % 23 | next() % 4 : next() % 12;
+    default: return kEdges[next() % (sizeof kEdges / sizeof *kEdges)];
+  }
+}
+
+// Afresh for each call, since the last one may have written a real path there.
+static void fill_areas(void) {
+  static const char* const kNameList[kNames] = {"a", "b", "d", "d/a", ""};
+  const int rights = PROT_READ | PROT_WRITE;
+  CHECK(mmap(areas, (kAreas + kNames) * sizeof *areas, rights,
+             MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == areas);
+  munmap(areas + kAreas + kNames, 1 << 20);
+  for (int area = 0; area < kAreas; ++area) {
+    for (int word = 0; word < 8; ++word) areas[area][word] = next() % 3 ? argument() : 0;
+  }
+  for (int name = 0; name < kNames; ++name) strcpy((char*)areas[kAreas + name], kNameList[name]);
+}
+
+static int is_left_out(long number) {
+  return number == SYS_socket || number == SYS_connect || number == SYS_bind ||
+         number == SYS_sendto || number == SYS_sendmsg ||  // These could name another's socket,
+         number == SYS_fallocate ||                        // and this could fill the disk.
+         number == SYS_fork || number == SYS_vfork || number == SYS_exit ||
+         number == SYS_exit_group || number == SYS_kill;
+}
+
+static void ignore(int, siginfo_t*, void*) {}
+
+static void make_calls(void) {
+  int ends[2];
+  setsid();
+  close_range(0, ~0U, 0);
+  open("a", O_CREAT | O_RDWR, 0600);
+  open(".", O_RDONLY);
+  CHECK(pipe(ends) == 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+  syscall(SYS_epoll_create1, 0);
+  syscall(SYS_timerfd_create, 0, 0);
+  memfd_create("memory", 0);
+  handle(SIGALRM, ignore, 0);
+  for (int call = 0; call < kCallsPerRound; ++call) {
+    const long number = next() % 8 ? next() % 335 : 424 + next() % 30;
+    if (is_left_out(number)) continue;
+    fill_areas();
+    ualarm(100, 0);
+    syscall(number, argument(), argument(), argument(), argument(), argument(), argument());
+  }
+}
+
+int main(int, char** arguments) {
+  for (int round = 0; round < atoi(arguments[2]); ++round) {
+    state = atol(arguments[1]) * 1000003 + round;
+    const pid_t child = spawn(make_calls);
+    for (int tick = 0; tick < 20 && waitpid(child, NULL, WNOHANG) == 0; ++tick) usleep(1000);
+    kill(-child, SIGKILL);
+    waitpid(child, NULL, 0);
+  }
+  puts("survived");
+}

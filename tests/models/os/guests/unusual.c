@@ -1,0 +1,76 @@
+// Does the one thing that its argument names. None of them would go the same way natively.
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include "check.h"
+
+static void unknown_calls(void) {
+  for (int round = 0; round < 2; ++round) {
+    CHECK_FAILS(syscall(SYS_vserver), ENOSYS);
+    CHECK_FAILS(syscall(9999), ENOSYS);
+  }
+}
+
+static void* read_own_pipe(void*) {
+  int ends[2];
+  CHECK(pipe(ends) == 0 && read(ends[0], ends, 1) == 0);
+  return NULL;
+}
+
+static void deadlock(void) {
+  pthread_t thread;
+  pthread_create(&thread, NULL, read_own_pipe, NULL);
+  pthread_join(thread, NULL);
+}
+
+static void crash_without_stderr(void) {
+  static volatile long address = 16;
+  close(STDERR_FILENO);
+  *(volatile char*)address = 1;
+}
+
+static void touch_100_megabytes(void) {
+  volatile char* memory = malloc(100 << 20);
+  for (int offset = 0; offset < 100 << 20; offset += 4096) memory[offset] = 1;
+}
+
+static void outlive_a_mapped_file(void) {
+  const int fd = memfd_create("shrinking", 0);
+  CHECK(ftruncate(fd, 8192) == 0);
+  volatile char* memory = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  memory[4096] = 1;
+  CHECK(ftruncate(fd, 0) == 0 && memory[4096] == 0);
+}
+
+// The descriptors above 2 are closed first, so any that is found is the simulator's.
+static void look_for_the_simulator(void) {
+  const char* const folders[] = {"/proc/self/fd", "/dev/fd", "/proc/thread-self/fd", "link/fd",
+                                 "/proc/self/root/proc/./self/../self/fd"};
+  char path[100];
+  CHECK(symlink("/dev/../proc/self", "link") == 0 && close_range(3, ~0U, 0) == 0);
+  for (int fd = 3; fd < 40; ++fd) {
+    CHECK_FAILS(fcntl(fd, F_GETFD), EBADF);
+    for (int i = 0; i < 5; ++i) {
+      sprintf(path, "%s/%d", folders[i], fd);
+      CHECK_FAILS(open(path, O_RDONLY), ENOENT);
+    }
+  }
+  CHECK_FAILS(open("/proc/self/mem", O_RDONLY), ENOENT);
+  const int host_pid = atoi(getenv("SIMULATOR_PID"));
+  if (host_pid == getpid() || host_pid == getppid()) return;
+  sprintf(path, "%d/maps", host_pid);
+  CHECK_FAILS(openat(open("/proc", O_PATH | O_NOFOLLOW), path, O_RDONLY), ENOENT);
+  CHECK_FAILS(kill(host_pid, 0), ESRCH);
+}
+
+int main(int, char** arguments) {
+  const struct test_case cases[] = {
+      CASE(unknown_calls),         CASE(deadlock),
+      CASE(crash_without_stderr),  CASE(touch_100_megabytes),
+      CASE(outlive_a_mapped_file), CASE(look_for_the_simulator),
+  };
+  size_t chosen = 0;
+  while (strcmp(cases[chosen].name, arguments[1]) != 0) ++chosen;
+  cases[chosen].run();
+}

@@ -1,0 +1,87 @@
+#include <elf.h>
+#include <sys/stat.h>
+
+#include <cstring>
+#include <random>
+
+#include "tests/models/os/record.hpp"
+
+namespace lbrsim::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Loader : public Recording {
+ protected:
+  std::string executable(const std::string& content) {
+    const std::string path = folder.write("program", content);
+    chmod(path.c_str(), 0700);
+    return path;
+  }
+
+  std::string with_byte(std::size_t offset, char value) {
+    std::string changed = elf;
+    changed[offset] = value;
+    return executable(changed);
+  }
+
+  void expect_refusal(const std::string& program, int status, const std::string& words) {
+    const Outcome outcome = record({program});
+    EXPECT_EQ(outcome.status, status) << words;
+    EXPECT_THAT(outcome.err, HasSubstr(words));
+    EXPECT_FALSE(exists(results.path("perf.data")));
+  }
+
+  const std::string elf = read_file("/bin/true");
+};
+
+TEST_F(Loader, SaysWhyAProgramCannotRun) {
+  expect_refusal("no-such-program", 127, "not found");
+  expect_refusal("./no-such-program", 127, "not found");
+  expect_refusal(folder.path(), 126, "directory");
+  expect_refusal(folder.write("plain", elf), 126, "Permission denied");
+  expect_refusal(executable("text"), 126, "not an ELF");
+  expect_refusal(executable("#!/no/such/shell\n"), 126, "interpreter /no/such/shell is missing");
+  for (const std::size_t size : {10, 100, 9000}) {
+    expect_refusal(executable(elf.substr(0, size)), 126, "truncated");
+  }
+  expect_refusal(with_byte(EI_CLASS, ELFCLASS32), 126, "32-bit");
+  expect_refusal(with_byte(offsetof(Elf64_Ehdr, e_machine), '\xB7'), 126, "AArch64");
+  expect_refusal(with_byte(elf.find("/lib64/ld") + 1, 'X'), 126, "interpreter /Xib64/ld");
+}
+
+TEST_F(Loader, RunsEveryKindOfExecutable) {
+  const std::string source = folder.write("main.c", R"(
+    #include <stdio.h>
+    static _Thread_local int own = 3;
+    static char zeros[100000];
+    int main(int count, char** words) { return printf("%s %d\n", words[count - 1], own + zeros[5]); }
+  )");
+  for (const std::string kind : {"-static", "-static-pie", "-no-pie", "-pie"}) {
+    run_ok({"gcc", "-fPIE", kind, source, "-o", folder.path("main")});
+    expect_as_native({folder.path("main"), "word"}, {}, 7);
+  }
+  expect_as_native({"/lib64/ld-linux-x86-64.so.2", folder.path("main"), "word"}, {}, 7);
+}
+
+// A crash of the simulator would leave neither a recording nor its own message.
+TEST_F(Loader, SurvivesDamagedHeaders) {
+  Elf64_Ehdr header;
+  std::memcpy(&header, elf.data(), sizeof header);
+  const std::size_t header_bytes = header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr);
+  std::mt19937 random(1);
+  for (int round = 0; round < 100; ++round) {
+    std::string damaged = elf;
+    for (int change = 0; change < 4; ++change) {
+      damaged[random() % header_bytes] = static_cast<char>(random() % 2 ? random() : 0xFF);
+    }
+    std::remove(results.path("perf.data").c_str());
+    const Outcome outcome = record(
+        {executable(damaged)}, functional + Command{"--set", "simulation.max_instructions=1e6"});
+    EXPECT_TRUE(outcome.status == 126 || exists(results.path("perf.data")))
+        << "round " << round << ": " << outcome.status << outcome.err;
+  }
+}
+
+}  // namespace
+}  // namespace lbrsim::test

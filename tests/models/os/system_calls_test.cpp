@@ -1,0 +1,139 @@
+#include "tests/models/os/record.hpp"
+#include "tests/support/results.hpp"
+
+namespace lbrsim::test {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+class AsOnLinux : public Recording, public testing::WithParamInterface<const char*> {};
+
+TEST_P(AsOnLinux, WithTheDefaults) { expect_as_native({guest_path(GetParam())}); }
+
+TEST_P(AsOnLinux, WithShortSlicesAndNoXsave) {
+  expect_as_native({guest_path(GetParam())},
+                   {"--set", "os.timeslice=5000", "--set", "isa.level=baseline", "-c", "20011"});
+}
+
+INSTANTIATE_TEST_SUITE_P(Guests, AsOnLinux,
+                         testing::Values("os_files", "os_memory", "os_signals", "os_tasks"),
+                         [](const auto& guest) { return guest.param; });
+
+class System : public Recording {
+ protected:
+  Outcome unusual(const std::string& action, const Command& flags = {}) {
+    return record({guest_path("os_unusual"), action}, flags);
+  }
+
+  Outcome run_config(const std::string& yaml) {
+    return run({lbrsim_path(), "run", folder.write("run.yaml", yaml), "-o", results.path()});
+  }
+
+  Stats stats() { return Stats::read(results.path("stats.json")); }
+};
+
+TEST_F(System, NamesEachUnknownCallOnce) {
+  const Outcome outcome = unusual("unknown_calls");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(split(outcome.err, '\n'), ElementsAre(HasSubstr("vserver"), HasSubstr("9999")));
+}
+
+TEST_F(System, SaysWhatEachTaskInADeadlockWaitsFor) {
+  const Outcome outcome = unusual("deadlock");
+  EXPECT_EQ(outcome.status, 125);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("deadlock"), ContainsRegex("1000 .* futex"),
+                                 ContainsRegex("1001 .* read .* pipe")));
+}
+
+TEST_F(System, ExplainsAFaultEvenIfTheGuestClosedItsStderr) {
+  const Outcome outcome = unusual("crash_without_stderr");
+  EXPECT_EQ(outcome.status, 128 + SIGSEGV);
+  EXPECT_THAT(outcome.err, ContainsRegex("SIGSEGV: write to 0x10, .*os_unusual\\+0x"));
+}
+
+TEST_F(System, NamesTheSettingWhenMemoryRunsOut) {
+  const Outcome outcome = unusual("touch_100_megabytes", {"--set", "memory.size=64"});
+  EXPECT_EQ(outcome.status, 125);
+  EXPECT_THAT(outcome.err, HasSubstr("memory.size"));
+}
+
+TEST_F(System, ReusesTheMemoryOfTasksThatHaveEnded) {
+  const std::string hog = guest_path("os_unusual") + " touch_100_megabytes";
+  EXPECT_EQ(record({"sh", "-c", hog + " && " + hog}, {"--set", "memory.size=128"}).status, 0);
+}
+
+TEST_F(System, SurvivesAFileThatShrinksUnderItsMapping) {
+  EXPECT_EQ(unusual("outlive_a_mapped_file").status, 0);
+}
+
+TEST_F(System, HidesTheSimulatorFromTheGuest) {
+  const Outcome outcome =
+      run(Command{"sh", "-c", "SIMULATOR_PID=$$ exec \"$@\"", "sh"} +
+              record_command({guest_path("os_unusual"), "look_for_the_simulator"}),
+          {.directory = folder.path()});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
+TEST_F(System, SurvivesRandomArguments) {
+  const Outcome outcome = record({guest_path("os_random_calls"), "1", "150"}, functional);
+  EXPECT_EQ(outcome.out, "survived\n") << outcome.err;
+  EXPECT_EQ(outcome.status, 0);
+}
+
+TEST_F(System, TakesTimeAndRandomnessFromTheSimulation) {
+  const Command program{"sh", "-c",
+                        "sleep 86400; date -u +%F; date +%N; od -N8 /dev/urandom; nproc"};
+  const std::string first = record(program, {"--set", "os.epoch=0"}).out;
+  EXPECT_THAT(first, AllOf(testing::StartsWith("1970-01-02\n"), testing::EndsWith("\n1\n")));
+  EXPECT_EQ(record(program, {"--set", "os.epoch=0"}).out, first);
+  const std::string reseeded = record(program, {"--set", "simulation.seed=2"}).out;
+  EXPECT_NE(split(reseeded, '\n').at(2), split(first, '\n').at(2));
+}
+
+TEST_F(System, GivesEachTaskItsOwnFilesFolderAndEnvironment) {
+  folder.write("in", "text\n");
+  folder.write("below/marker", "");
+  const Outcome outcome = run_config(R"(
+tasks:
+  - {command: [sh, -c, 'cat; echo $NAME >&2'], stdin: in, stdout: a, stderr: a, env: [NAME=one]}
+  - {command: [sh, -c, 'ls; echo "[$NAME$HOME]"'], cwd: below, stdout: b}
+)");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(read_file(folder.path("a")), "text\none\n");
+  EXPECT_EQ(read_file(folder.path("b")), "marker\n[]\n");
+}
+
+TEST_F(System, PreemptsOncePerTimesliceAndOnlyForARival) {
+  const std::string settings =
+      "{core: {model: functional}, os: {timeslice: 100000}, simulation: {max_instructions: "
+      "5000000}";
+  const std::string spinner = "{command: [sh, -c, 'while :; do :; done']}";
+  run_config(settings + ", tasks: [" + spinner + "]}");
+  EXPECT_EQ(stats().count("os.switches"), 0);
+  run_config(settings + ", tasks: [" + spinner + ", " + spinner + "]}");
+  EXPECT_NEAR(stats().real("os.preemptions"), 50, 3);
+  EXPECT_EQ(stats().count("os.switches"), stats().count("os.preemptions"));
+}
+
+// The input comes only once a second task has run, while the first is waiting for it.
+TEST_F(System, RunsOthersWhileOneWaitsForTheOutside) {
+  const Outcome outcome = run(
+      Command{"sh", "-c", "(until [ -e ran ]; do sleep 0.05; done; echo input) | \"$@\"", "sh"} +
+          record_command({"sh", "-c", "(sleep 0.01; : >ran) & cat"}),
+      {.directory = folder.path()});
+  EXPECT_EQ(outcome.out, "input\n");
+}
+
+TEST_F(System, GivesTheSameResultsHoweverLateTheInputComes) {
+  const auto cycles = [&](const std::string& delay) {
+    run_ok(Command{"sh", "-c", "(sleep " + delay + "; echo input) | \"$@\"", "sh"} +
+           record_command({"cat"}, {"--stats", results.path("stats.json")}));
+    return std::pair{stats().count("cycles.user"), stats().count("cycles.kernel")};
+  };
+  EXPECT_EQ(cycles("0"), cycles("0.7"));
+}
+
+}  // namespace
+}  // namespace lbrsim::test

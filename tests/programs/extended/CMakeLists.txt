@@ -1,0 +1,1 @@
+lbrsim_test(extended_programs lbrsim::test_support)

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"runtime"
+	"time"
+)
+
+func dereference(pointer *int) (result interface{}) {
+	defer func() { result = recover() }()
+	return *pointer
+}
+
+func main() {
+	// Only a signal can take the processor from this one.
+	go func() {
+		for {
+		}
+	}()
+	results := make(chan int)
+	for worker := 1; worker <= 4; worker++ {
+		go func(step int) {
+			table := map[int][]byte{}
+			for i := 0; i < 2000; i += step {
+				table[i] = make([]byte, 100)
+			}
+			time.Sleep(time.Millisecond)
+			results <- len(table)
+		}(worker)
+	}
+	fmt.Println(<-results + <-results + <-results + <-results)
+	runtime.GC()
+	fmt.Println(dereference(nil))
+	output, err := exec.Command("echo", "child").Output()
+	fmt.Println(string(output), err)
+}
