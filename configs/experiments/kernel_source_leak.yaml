@@ -1,0 +1,10 @@
+# The hardware judges a branch's ring by its target, so a return to user mode carries a kernel
+# address into user samples. How many, if the driver keeps them? In system_calls 1 entry in 8 is
+# such a return. Architectural LBR blanks the address itself.
+base:
+  sampling: {event: "instructions:u", period: 1009, branch_filter: [any, u]}
+workloads:
+  system_calls: {tasks: [{command: [../../build/workloads/system_calls]}]}
+sweep:
+  cpu: [skylake, sapphirerapids]
+  driver.faults: [[], [kernel_source_leak]]
