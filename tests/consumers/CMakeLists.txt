@@ -1,0 +1,2 @@
+lbrsim_test(extended_consumers lbrsim::test_support)
+add_dependencies(extended_consumers_test lbrsim)

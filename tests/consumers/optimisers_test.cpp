@@ -1,0 +1,176 @@
+// The real BOLT, llvm-profgen, clang and create_gcov on recordings and exact profiles. They exit 0
+// on much that they cannot use, so each test reads the counts that come out.
+#include <gmock/gmock.h>
+
+#include "tests/support/files.hpp"
+#include "tests/support/paths.hpp"
+#include "tests/support/process.hpp"
+
+namespace lbrsim::test {
+namespace {
+
+using testing::ContainsRegex;
+
+constexpr long kIterations = 100000;
+
+// Under its Debian name, perf2bolt-19, it acts as llvm-bolt.
+const std::string kLlvm = "/usr/lib/llvm-19/bin/";
+
+// The number after the first `prefix`, or 0 if there is none.
+long number_after(const std::string& text, const std::string& prefix) {
+  const std::size_t at = text.find(prefix);
+  return at == std::string::npos ? 0 : std::stol(text.substr(at + prefix.size(), 20));
+}
+
+// Lines of an .fdata file: 1 FUNCTION OFFSET 1 FUNCTION OFFSET MISPREDICTS COUNT. A static function
+// is NAME/1.
+long bolt_calls(const std::string& fdata, const std::string& function) {
+  long calls = 0;
+  for (const std::string& line : split(fdata, '\n')) {
+    const std::vector<std::string> words = split(line, ' ');
+    if (split(words.at(4), '/').at(0) == function && words.at(5) == "0") {
+      calls += std::stol(words.at(7));
+    }
+  }
+  return calls;
+}
+
+// A function in LLVM's text form begins NAME:TOTAL:ENTRIES.
+long llvm_calls(const std::string& profile, const std::string& function) {
+  for (const std::string& line : split(profile, '\n')) {
+    if (line.starts_with(function + ":")) return std::stol(split(line, ':').at(2));
+  }
+  return 0;
+}
+
+class Optimisers : public testing::TestWithParam<std::string> {
+ protected:
+  Optimisers() {
+    const std::string main = source_path("tests/consumers/programs/main.c");
+    if (GetParam() == "shared_library") {
+      binary = scratch.path("libbranchy.so");
+      tool(compiler + Command{"-shared", "-fPIC", source, "-o", binary});
+      tool(compiler + Command{main, "-L.", "-lbranchy", "-Wl,-rpath,$ORIGIN", "-o", "program"});
+    } else {
+      tool(compiler +
+           Command{GetParam() == "non_pie" ? "-no-pie" : "-pie", main, source, "-o", "program"});
+    }
+    if (GetParam() == "several_processes") {
+      const std::string half = "./program " + std::to_string(kIterations / 2);
+      command = {"sh", "-c", half + " | sort; " + half};
+    }
+  }
+
+  // With a home of its own, since the tools run perf, which would prefer ~/.debug.
+  std::string tool(const Command& arguments) {
+    const Outcome outcome =
+        run_ok(Command{"env", "HOME=" + scratch.path()} + arguments, {.directory = scratch.path()});
+    return outcome.out + outcome.err;
+  }
+
+  void record(const Command& flags = {}) {
+    tool(Command{lbrsim_path(), "record", "-b", "-e", "taken-branches:upp", "-c", "1009"} + flags +
+         Command{"--"} + command);
+  }
+
+  void record_exactly(const std::string& format) {
+    const bool first_program = GetParam().ends_with("pie");
+    record(Command{"--exact-profile", "exact", "--exact-format", format} +
+           (first_program ? Command{} : Command{"--exact-binary", binary}));
+  }
+
+  std::string perf2bolt(const Command& input) {
+    const std::string said = tool(Command{kLlvm + "perf2bolt", binary, "-o", "fdata"} + input);
+    // BOLT does not disassemble the PLT, so the few ranges there match nothing.
+    EXPECT_THAT(said, ContainsRegex("mismatching disassembled function contents: [0-9]+ .0\\.0%"));
+    return read_file(scratch.path("fdata"));
+  }
+
+  std::string llvm_profgen(const std::string& input) {
+    tool({kLlvm + "llvm-profgen", "--binary=" + binary, input, "--format=text", "--output=prof"});
+    return read_file(scratch.path("prof"));
+  }
+
+  void expect_bolt_to_optimise() {
+    const std::string before = tool(command);
+    const std::string said =
+        tool({kLlvm + "llvm-bolt", binary, "-o", "bolted", "-data=fdata", "-reorder-blocks=ext-tsp",
+              "-reorder-functions=cdsort", "-split-functions"});
+    EXPECT_THAT(said, ContainsRegex("basic block reordering modified layout of [1-9]"));
+    tool({"mv", "bolted", binary});
+    EXPECT_EQ(tool(command), before);
+  }
+
+  void expect_clang_to_weigh_branches() {
+    EXPECT_THAT(
+        tool(compiler + Command{"-fprofile-sample-use=prof", "-S", "-emit-llvm", "-o-", source}),
+        ContainsRegex("\"branch_weights\", i32 [0-9]{4}"));
+  }
+
+  // About 700 samples of 32 entries put the ratio well within this.
+  static void expect_nine_to_one(long usually, long rarely) {
+    EXPECT_GT(rarely, 100);
+    EXPECT_NEAR(static_cast<double>(usually) / static_cast<double>(rarely), 9, 1.5);
+  }
+
+  Scratch scratch;
+  std::string source = source_path("tests/consumers/programs/branchy.c");
+  // create_gcov reads no DWARF 5.
+  Command compiler = {"clang-19", "-O2", "-gdwarf-4", "-fdebug-info-for-profiling",
+                      "-Wl,--emit-relocs"};
+  std::string binary = scratch.path("program");
+  Command command = {"./program", std::to_string(kIterations)};
+};
+
+TEST_P(Optimisers, BoltTakesARecording) {
+  record();
+  const std::string fdata = perf2bolt({"-p", "perf.data"});
+  expect_nine_to_one(bolt_calls(fdata, "usually"), bolt_calls(fdata, "rarely"));
+  EXPECT_EQ(bolt_calls(fdata, "never"), 0);
+  expect_bolt_to_optimise();
+}
+
+TEST_P(Optimisers, BoltTakesTheExactProfile) {
+  record_exactly("bolt");
+  const std::string fdata = perf2bolt({"--pa", "-p", "exact"});
+  EXPECT_EQ(bolt_calls(fdata, "usually"), kIterations / 10 * 9);
+  EXPECT_EQ(bolt_calls(fdata, "rarely"), kIterations / 10);
+  EXPECT_EQ(bolt_calls(fdata, "work"), GetParam() == "several_processes" ? 2 : 1);
+  expect_bolt_to_optimise();
+}
+
+TEST_P(Optimisers, ClangTakesARecording) {
+  record();
+  const std::string profile = llvm_profgen("--perfdata=perf.data");
+  expect_nine_to_one(llvm_calls(profile, "usually"), llvm_calls(profile, "rarely"));
+  EXPECT_EQ(llvm_calls(profile, "never"), 0);
+  expect_clang_to_weigh_branches();
+}
+
+TEST_P(Optimisers, ClangTakesTheExactProfile) {
+  record_exactly("llvm");
+  const std::string profile = llvm_profgen("--unsymbolized-profile=exact");
+  EXPECT_EQ(llvm_calls(profile, "usually"), kIterations / 10 * 9);
+  EXPECT_EQ(llvm_calls(profile, "rarely"), kIterations / 10);
+  // The one line of rarely() has its count from the ranges, and not from the calls.
+  EXPECT_EQ(number_after(profile.substr(profile.find("\nrarely:")), "\n 0: "), kIterations / 10);
+  expect_clang_to_weigh_branches();
+}
+
+TEST_P(Optimisers, CreateGcovTakesARecording) {
+  record();
+  tool({"create_gcov", "--binary=" + binary, "--profile=perf.data", "--gcov=afdo",
+        "-gcov_version=2"});
+  const std::string dump = tool({"dump_gcov", "-gcov_version=2", "afdo"});
+  const auto calls = [&](const std::string& function) {
+    return number_after(dump.substr(dump.find(function + " total:")), "head:");
+  };
+  expect_nine_to_one(calls("usually"), calls("rarely"));
+}
+
+INSTANTIATE_TEST_SUITE_P(, Optimisers,
+                         testing::Values("pie", "non_pie", "shared_library", "several_processes"),
+                         [](const auto& info) { return info.param; });
+
+}  // namespace
+}  // namespace lbrsim::test
