@@ -54,12 +54,13 @@ std::string ElfFile::build_id() const {
 std::optional<u64> ElfFile::symbol(std::string_view name) const {
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_, section)) != nullptr;) {
     GElf_Shdr header;
-    if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_SYMTAB) continue;
+    if (gelf_getshdr(section, &header) == nullptr) continue;
+    if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) continue;
     Elf_Data* symbols = elf_getdata(section, nullptr);
     GElf_Sym symbol;
     for (int index = 0; gelf_getsym(symbols, index, &symbol) != nullptr; ++index) {
       const char* text = elf_strptr(elf_, header.sh_link, symbol.st_name);
-      if (text != nullptr && text == name) return symbol.st_value;
+      if (text != nullptr && text == name && symbol.st_shndx != SHN_UNDEF) return symbol.st_value;
     }
   }
   return std::nullopt;
