@@ -53,8 +53,9 @@ bool is_privileged(const Instruction& instruction) {
 
 bool is_always_invalid(const Instruction& instruction) {
   const ZydisMnemonic mnemonic = instruction.mnemonic();
-  return mnemonic == ZYDIS_MNEMONIC_UD0 || mnemonic == ZYDIS_MNEMONIC_UD1 ||
-         mnemonic == ZYDIS_MNEMONIC_UD2;
+  // rsm is valid only in system management mode, which this CPU is never in.
+  return mnemonic == ZYDIS_MNEMONIC_RSM || mnemonic == ZYDIS_MNEMONIC_UD0 ||
+         mnemonic == ZYDIS_MNEMONIC_UD1 || mnemonic == ZYDIS_MNEMONIC_UD2;
 }
 
 }  // namespace lbrsim::isa

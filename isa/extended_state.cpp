@@ -3,6 +3,7 @@
 
 #include "isa/families.hpp"
 #include "isa/semantics.hpp"
+#include "isa/simd/mxcsr.hpp"
 #include "isa/x87/image.hpp"
 
 namespace lbrsim::isa {
@@ -10,8 +11,6 @@ namespace {
 
 // The state components, as XCR0 numbers them.
 constexpr u64 kX87 = bit(0), kSse = bit(1), kAvx = bit(2), kAll = kX87 | kSse | kAvx;
-
-constexpr u32 kMxcsrBits = 0xFFFF;
 
 using Half = std::array<u8, 16>;
 
@@ -66,7 +65,7 @@ void save(const Registers& regs, u64 components, Area& area) {
   if (has(components, kX87)) save_x87(regs.x87, area);
   if (has(components, kSse | kAvx)) {
     area.mxcsr = regs.mxcsr;
-    area.mxcsr_bits = kMxcsrBits;
+    area.mxcsr_bits = simd::mxcsr::kDefined;
   }
   for (unsigned index = 0; index < 16; ++index) {
     const u8* bytes = regs.ymm[index].bytes.data();
@@ -79,7 +78,7 @@ void save(const Registers& regs, u64 components, Area& area) {
 bool restore(Registers& regs, u64 components, u64 enabled, const Area& area) {
   const bool has_mxcsr = has(components, kSse | kAvx);
   if (has(area.components, ~enabled) || area.must_be_zero != std::array<u64, 2>{} ||
-      (has_mxcsr && area.mxcsr > kMxcsrBits)) {
+      (has_mxcsr && area.mxcsr > simd::mxcsr::kDefined)) {
     return false;
   }
   if (has(components, kX87)) regs.x87 = has(area.components, kX87) ? saved_x87(area) : X87State{};

@@ -8,6 +8,8 @@ namespace lbrsim::isa {
 namespace {
 
 std::optional<Level> lowest_level(const Instruction& instruction) {
+  // Zydis counts it as AVX, but it has a CPUID bit of its own.
+  if (instruction.mnemonic() == ZYDIS_MNEMONIC_VPCLMULQDQ) return std::nullopt;
   switch (instruction.info.meta.isa_set) {
     case ZYDIS_ISA_SET_I86:
     case ZYDIS_ISA_SET_I186:

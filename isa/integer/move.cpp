@@ -6,6 +6,7 @@ namespace lbrsim::isa {
 namespace {
 
 void nothing(Cpu&, const Op&) {}
+void check_readable(Cpu& cpu, const Op& op) { cpu.readable(op, cpu.address(op)); }
 
 template <typename Destination, typename Source>
 void move(Cpu& cpu, const Op& op) {
@@ -120,8 +121,8 @@ Handler bind_move(const Instruction& instruction, Op&) {
     case ZYDIS_MNEMONIC_PAUSE:
     case ZYDIS_MNEMONIC_LFENCE:
     case ZYDIS_MNEMONIC_SFENCE:
-    case ZYDIS_MNEMONIC_MFENCE:
-    case ZYDIS_MNEMONIC_CLFLUSH: return then_next<nothing>;
+    case ZYDIS_MNEMONIC_MFENCE: return then_next<nothing>;
+    case ZYDIS_MNEMONIC_CLFLUSH: return then_next<check_readable>;
     default: return nullptr;
   }
 }

@@ -73,8 +73,9 @@ void run_on_whole_state(u16 routine, X87State& state, Outside& outside) {
 bool run_on_top_registers(HostInstruction instruction, X87State& state, Outside& outside) {
   const unsigned depth = instruction.depth;
   const unsigned occupied = std::rotr(state.occupied, state.top);
-  const bool usual = (state.control & kExceptions) == kExceptions &&
-                     (occupied & (low_bits(depth) | bit(7))) == low_bits(depth) && depth < 8;
+  // The host's TOP cannot tell a full stack from an empty one, so its stack must not fill.
+  const bool usual = depth < 7 && (state.control & kExceptions) == kExceptions &&
+                     (occupied & (low_bits(depth) | bit(7))) == low_bits(depth);
   if (!usual) return false;
 
   if (state.control != kHostControl) load_control_word(state.control);
@@ -108,7 +109,7 @@ u16 routine_for(u8 opcode, u8 mod, u8 reg, u8 rm) {
 }
 
 void run_on_host(HostInstruction instruction, X87State& state, Outside& outside) {
-  if (instruction.condition_codes == 0 || !run_on_top_registers(instruction, state, outside)) {
+  if (!run_on_top_registers(instruction, state, outside)) {
     run_on_whole_state(instruction.routine, state, outside);
   }
 }

@@ -8,10 +8,12 @@ namespace lbrsim::isa::x87 {
 
 struct HostInstruction {
   u16 routine;
-  // If not 0, the instruction may take the quick way: it sets these condition codes and no others,
-  // uses only the top `depth` registers, and changes tags only by pushing and popping.
-  u16 condition_codes;
-  u8 depth;
+  // A simple instruction uses only the top `depth` registers, changes tags only by pushing and
+  // popping, and sets these condition codes and no others.
+  u16 condition_codes = 0;
+  u8 depth = kNotSimple;
+
+  static constexpr u8 kNotSimple = 8;
 };
 
 // The routine for an instruction that is not one of the control instructions.

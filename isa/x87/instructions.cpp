@@ -57,19 +57,15 @@ void mask_exceptions(Cpu& cpu, const Op&) {
 // Op::immediate holds the HostInstruction.
 void run(Cpu& cpu, const Op& op, Outside& outside) {
   HostInstruction instruction;
-  std::memcpy(&instruction, &op.immediate, sizeof instruction);
+  std::memcpy(static_cast<void*>(&instruction), &op.immediate, sizeof instruction);
   run_on_host(instruction, cpu.regs.x87, outside);
 }
 
+template <bool sets_flags>
 void on_registers(Cpu& cpu, const Op& op) {
   Outside outside{.flags = static_cast<u8>(cpu.regs.flags.pack())};
   run(cpu, op, outside);
-}
-
-void compare_into_flags(Cpu& cpu, const Op& op) {
-  Outside outside{.flags = static_cast<u8>(cpu.regs.flags.pack())};
-  run(cpu, op, outside);
-  cpu.regs.flags.unpack(outside.flags, rflags::kStatus);
+  if (sets_flags) cpu.regs.flags.unpack(outside.flags, rflags::kStatus);
 }
 
 // A store starts from the old bytes, because an unmasked exception leaves them.
@@ -88,6 +84,11 @@ void on_memory(Cpu& cpu, const Op& op) {
   } else {
     run_on(InMemory<Bytes>::read(cpu, op));
   }
+}
+
+// fcomi and its kin.
+bool sets_rflags(const Instruction& instruction) {
+  return instruction.info.cpu_flags->modified != 0;
 }
 
 HostInstruction describe_for_host(const Instruction& instruction) {
@@ -118,9 +119,15 @@ HostInstruction describe_for_host(const Instruction& instruction) {
     case ZYDIS_MNEMONIC_FFREE:
     case ZYDIS_MNEMONIC_FFREEP: return {routine};
     default:
-      // From D9 E0 up, the ModRM byte names an operation and no register.
-      if (instruction.info.opcode == 0xD9 && !on_memory && modrm.reg >= 4) return {routine};
-      return {routine, kC1, named_depth};
+      // From D9 E0 up, the ModRM byte names an operation and no register. And faddp st0, st0 and
+      // its kin write the register that they pop.
+      if (!on_memory && ((instruction.info.opcode == 0xD9 && modrm.reg >= 4) ||
+                         (instruction.info.opcode == 0xDE && modrm.rm == 0))) {
+        return {routine};
+      }
+      const bool works_on_rflags =
+          sets_rflags(instruction) || instruction.info.meta.category == ZYDIS_CATEGORY_FCMOV;
+      return {routine, works_on_rflags ? u16{0} : kC1, named_depth};
   }
 }
 
@@ -140,13 +147,8 @@ Handler bind_on_host(const Instruction& instruction, Op& op) {
     const bool stores = (instruction.operands[index].actions & ZYDIS_OPERAND_ACTION_WRITE) != 0;
     return (stores ? bind_on_memory<true> : bind_on_memory<false>)(instruction.bits(index));
   }
-  switch (instruction.mnemonic()) {
-    case ZYDIS_MNEMONIC_FCOMI:
-    case ZYDIS_MNEMONIC_FCOMIP:
-    case ZYDIS_MNEMONIC_FUCOMI:
-    case ZYDIS_MNEMONIC_FUCOMIP: return then_next<waiting<compare_into_flags>>;
-    default: return then_next<waiting<on_registers>>;
-  }
+  if (sets_rflags(instruction)) return then_next<waiting<on_registers<true>>>;
+  return then_next<waiting<on_registers<false>>>;
 }
 
 template <typename Word>
