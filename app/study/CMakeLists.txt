@@ -1,4 +1,4 @@
-lbrsim_library(study PUBLIC lbrsim::config $<TARGET_NAME_IF_EXISTS:lbrsim::simulation>
+lbrsim_library(study PUBLIC lbrsim::config lbrsim::simulation
                PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)

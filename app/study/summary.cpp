@@ -98,7 +98,6 @@ std::string describe(const Study& study, const Check& check) {
 
 // Each target, on the workload that does worst at it.
 void explain_targets(const Study& study, const Standing& standing, Verdict& verdict) {
-  verdict.reasons.push_back("Binding workload: " + workload_of(study, standing.tightest()));
   for (const Target& target : study.targets) {
     const Check& worst = *std::find_if(standing.checks.begin(), standing.checks.end(),
                                        [&](const Check& check) { return check.target == &target; });
@@ -157,12 +156,14 @@ std::optional<Verdict> judge(const Study& study, std::span<const CaseSummary> ca
         "It is the cheapest design that meets every target on every workload: {} bits of storage",
         chosen->cost.first));
   }
+  // What binds is what stands in the way of the best cheaper design, if there is one.
+  const auto rival = verdict.met ? std::max_element(all.begin(), chosen, by_slack) : chosen;
+  verdict.reasons.push_back("Binding workload: " + workload_of(study, rival->tightest()));
   explain_targets(study, *chosen, verdict);
-  if (verdict.met && chosen != all.begin()) {
-    const Standing& rival = *std::max_element(all.begin(), chosen, by_slack);
+  if (rival != chosen) {
     verdict.reasons.push_back(fmt::format("The best cheaper design, {}, misses: {}",
-                                          study.design_name(rival.design),
-                                          describe(study, rival.tightest())));
+                                          study.design_name(rival->design),
+                                          describe(study, rival->tightest())));
   }
   add_caveats(study, all, *chosen, verdict);
   return verdict;

@@ -11,5 +11,5 @@ sweep:
   lbr.depth: [4, 8, 16, 32, 64, 128, 256]
 seeds: 3
 targets:
-  accuracy.edge_overlap: ">= 0.75"
+  accuracy.edge_overlap: ">= 0.6"
   cost.overhead: "<= 0.25"

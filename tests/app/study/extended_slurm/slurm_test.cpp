@@ -1,0 +1,144 @@
+// `lbrsim sweep --slurm` against a real Slurm of one node, which listens on loopback alone.
+#include <arpa/inet.h>
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <optional>
+
+#include "tests/app/study/support/bench.hpp"
+
+namespace lbrsim::test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr std::string_view kSlurmConf = R"(ClusterName=test
+SlurmctldHost=localhost(127.0.0.1)
+SlurmctldPort={controller_port}
+SlurmdPort={node_port}
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+SlurmUser={user}
+SlurmdUser={user}
+AuthInfo=socket={folder}/munge.socket
+StateSaveLocation={folder}/state
+SlurmdSpoolDir={folder}/spool
+SlurmctldPidFile={folder}/slurmctld.pid
+SlurmdPidFile={folder}/slurmd.pid
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=none
+MailProg=/bin/true
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=batch_sched_delay=0
+SlurmdParameters=config_overrides
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=8
+PartitionName=all Nodes=localhost Default=YES
+)";
+
+unsigned free_port() {
+  const int probe = socket(AF_INET, SOCK_STREAM, 0);
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  EXPECT_EQ(bind(probe, generic, size), 0);
+  getsockname(probe, generic, &size);
+  close(probe);
+  return ntohs(address.sin_port);
+}
+
+class Slurm : public testing::Test {
+ protected:
+  void SetUp() override {
+    // The daemons bind to the address of their host name, which this makes 127.0.0.1.
+    const Command as_localhost{"env", "LD_PRELOAD=libnss_wrapper.so",
+                               "NSS_WRAPPER_HOSTNAME=localhost"};
+    ASSERT_EQ(run_ok(as_localhost + Command{"hostname"}).out, "localhost\n");
+
+    const std::string key = home_.path("munge.key");
+    run_ok({"/usr/sbin/mungekey", "--keyfile", key});
+    munge_.emplace(Command{"/usr/sbin/munged", "--foreground", "--force", "--key-file", key,
+                           "--socket", home_.path("munge.socket"), "--pid-file",
+                           home_.path("munge.pid"), "--seed-file", home_.path("munge.seed")});
+    wait_until([&] { return exists(home_.path("munge.socket")); });
+
+    const unsigned controller_port = free_port();
+    const unsigned node_port = free_port();
+    const std::string conf = fmt::format(
+        kSlurmConf, fmt::arg("controller_port", controller_port), fmt::arg("node_port", node_port),
+        fmt::arg("user", getpwuid(getuid())->pw_name), fmt::arg("folder", home_.path()));
+    setenv("SLURM_CONF", home_.write("slurm.conf", conf).c_str(), 1);
+    run_ok({"mkdir", home_.path("state"), home_.path("spool")});
+    controller_.emplace(as_localhost + Command{"/usr/sbin/slurmctld", "-D"});
+    wait_until([&] { return listens_on_loopback(controller_port); });
+    node_.emplace(as_localhost + Command{"/usr/sbin/slurmd", "-D"});
+    wait_until([&] { return listens_on_loopback(node_port); });
+    wait_until([] { return run({"sinfo", "--noheader", "--format=%t"}).out == "idle\n"; });
+  }
+
+  void TearDown() override {
+    if (node_) cancel_all();
+  }
+
+  static bool listens_on_loopback(unsigned port) {
+    const std::string socket = fmt::format("0100007F:{:04X} 00000000:0000 0A", port);
+    return read_file("/proc/net/tcp").find(socket) != std::string::npos;
+  }
+
+  static std::string queue() { return run_ok({"squeue", "--noheader"}).out; }
+
+  static void cancel_all() {
+    run_ok({"scancel", "--partition=all"});
+    wait_until([] { return queue().empty(); });
+  }
+
+ private:
+  Scratch home_;
+  std::optional<Background> munge_;
+  std::optional<Background> controller_;
+  std::optional<Background> node_;
+};
+
+TEST_F(Slurm, GivesTheResultsOfLocalProcessesEvenAfterAKill) {
+  const StudyBench bench(R"(
+workloads:
+  "loops & 'more'": {tasks: [{command: ./loop_nest}], sampling: {overhead_budget: 0.2}}
+  bad: {tasks: [{command: cat absent.txt}]}
+sweep: {lbr.depth: [4, 32]}
+)");
+  bench.sweep({}, "local");
+  Background killed(bench.command({"--slurm", "-j", "2"}));
+  wait_until([&] { return bench.runs_with("exit-status") > 0; });
+  killed.stop(SIGKILL);
+
+  const Outcome outcome = bench.sweep({"--slurm"});
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("2 of 4 points failed"));
+  EXPECT_EQ(bench.csv(), bench.csv("local"));
+  EXPECT_THAT(run_ok({"scontrol", "show", "jobs"}).out, HasSubstr("ArrayTaskId=1"));
+}
+
+TEST_F(Slurm, JobsEndWithTheSweepAndTheSweepWithItsJobs) {
+  const StudyBench bench(
+      "base: {tasks: [{command: ./loop_nest outer=1000000000}]}\nslowdown: false");
+  Background interrupted(bench.command({"--slurm"}));
+  wait_until([&] { return bench.runs_with("settings.yaml") > 0 && !queue().empty(); });
+  interrupted.stop(SIGINT);
+  EXPECT_EQ(queue(), "");
+
+  run_ok({"scontrol", "update", "PartitionName=all", "State=DOWN"});
+  const Background abandoned(bench.command({"--slurm"}));
+  wait_until([] { return !queue().empty(); });
+  cancel_all();
+  wait_until([&] { return exists(bench.path("out/results.csv")); });
+  EXPECT_THAT(bench.rows().at(0).text("note"), HasSubstr("its job ended"));
+
+  run_ok({"scontrol", "update", "PartitionName=all", "State=INACTIVE"});
+  EXPECT_THAT(bench.sweep({"--slurm"}, "refused").err, HasSubstr("sbatch failed"));
+}
+
+}  // namespace
+}  // namespace lbrsim::test

@@ -1,0 +1,127 @@
+// Intervals, the recommendation and the budget's arithmetic, on figures made up for the purpose.
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "app/study/budget.hpp"
+#include "app/study/summary.hpp"
+#include "common/error.hpp"
+
+namespace lbrsim::study {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+TEST(Estimate, MarginFollowsTheTableOfStudentsT) {
+  for (const auto& [count, t] :
+       {std::pair{2, 12.706}, {4, 3.182}, {10, 2.262}, {12, 2.201}, {26, 2.060}, {100, 1.984}}) {
+    std::vector<double> values(count / 2, 4.0);
+    values.resize(count, 6.0);
+    const Estimate estimate = Estimate::of(values);
+    EXPECT_DOUBLE_EQ(estimate.mean, 5);
+    // Every value is 1 from the mean, so the standard error is 1 / sqrt(count - 1).
+    EXPECT_NEAR(estimate.margin * std::sqrt(count - 1), t, 0.001) << count;
+  }
+}
+
+TEST(Estimate, EqualValuesAreExact) {
+  const Estimate estimate = Estimate::of(std::vector{0.1, 0.1, 0.1});
+  EXPECT_EQ(estimate.mean, 0.1);
+  EXPECT_EQ(estimate.margin, 0);
+}
+
+// Workloads `easy` and `hard` at depths 64, 16 and 32, so that the cheapest is not the first.
+class Judge : public testing::Test {
+ protected:
+  Judge() {
+    study_.workloads = {"easy", "hard"};
+    study_.axes = {{"lbr.depth", "", {"64", "16", "32"}}};
+    study_.targets = {{kEdgeOverlap, true, false, 0.9}, {kOverhead, false, false, 0.5}};
+    for (std::size_t i = 0; i < 6; ++i) study_.cases.push_back({i / 3, i % 3, {}, {1, 2, 3}});
+    for (const Case& each : study_.cases) {
+      const double depth = std::stod(study_.values(each.design)[0]);
+      cases_.push_back(
+          {&each,
+           {{kEdgeOverlap, {0.99}}, {kOverhead, {depth / 200}}, {kStorageBits, {depth * 192}}}});
+    }
+  }
+
+  CaseSummary& hard(int depth) { return cases_[depth == 64 ? 3 : depth == 16 ? 4 : 5]; }
+  Verdict verdict() const { return judge(study_, cases_).value(); }
+
+  Study study_;
+  std::vector<CaseSummary> cases_;
+};
+
+TEST_F(Judge, NamesTheCheapestDesignThatSuitsEveryWorkload) {
+  EXPECT_EQ(verdict().headline, "Recommendation: lbr.depth=16");
+  hard(16).estimates[kEdgeOverlap] = {0.85};
+  hard(32).estimates[kEdgeOverlap] = {0.93};
+  EXPECT_EQ(verdict().headline, "Recommendation: lbr.depth=32");
+  EXPECT_THAT(verdict().reasons, Contains("Binding workload: hard"));
+  EXPECT_THAT(verdict().reasons, Contains(HasSubstr("lbr.depth=16, misses")));
+}
+
+TEST_F(Judge, HoldsTheWorseEndOfTheIntervalToTheTarget) {
+  hard(16).estimates[kEdgeOverlap] = {0.92, 0.03};
+  hard(32).estimates[kOverhead] = {0.48, 0.03};
+  EXPECT_EQ(verdict().headline, "Recommendation: lbr.depth=64");
+}
+
+TEST_F(Judge, OnlyAStrictTargetRefusesItsLimit) {
+  hard(16).estimates[kEdgeOverlap] = {0.9};
+  EXPECT_EQ(verdict().headline, "Recommendation: lbr.depth=16");
+  study_.targets[0].is_strict = true;
+  EXPECT_EQ(verdict().headline, "Recommendation: lbr.depth=32");
+}
+
+TEST_F(Judge, BreaksATieInStorageByOverhead) {
+  for (CaseSummary& each : cases_) each.estimates[kStorageBits] = {1000};
+  hard(16).estimates[kOverhead] = {0.4};
+  EXPECT_EQ(verdict().headline, "Recommendation: lbr.depth=32");
+}
+
+TEST_F(Judge, ShowsTheNearestWhenNoneSuits) {
+  hard(16).estimates[kEdgeOverlap] = {0.7};
+  hard(32).estimates[kEdgeOverlap] = {0.88};
+  hard(64).estimates[kOverhead] = {0.6};
+  EXPECT_FALSE(verdict().met);
+  EXPECT_EQ(verdict().headline, "No design meets the targets. The nearest is lbr.depth=32");
+}
+
+TEST_F(Judge, NeverRecommendsWhatFailedOrWasNotMeasured) {
+  hard(16).failed = true;
+  hard(16).estimates.clear();
+  hard(32).estimates.erase(kOverhead);
+  EXPECT_EQ(verdict().headline, "Recommendation: lbr.depth=64");
+  EXPECT_THAT(verdict().reasons, Contains(HasSubstr("1 of 3 designs had a failed run")));
+}
+
+// A run of 10^8 cycles in which a sample costs 1,000.
+Measures run_with(u64 period, u64 switch_cycles) {
+  const u64 samples = 100'000'000 / period;
+  const double overhead = static_cast<double>(samples * 1000 + switch_cycles) / 1e8;
+  return {{{kSampleCount, std::to_string(samples)},
+           {"cost.pmi_cycles", std::to_string(samples * 1000)},
+           {"cost.switch_cycles", std::to_string(switch_cycles)},
+           {kOverhead, std::to_string(overhead)}}};
+}
+
+TEST(Budget, SpendsWhatSwitchesLeaveOnSamples) {
+  for (const u64 first : {1000, 100'000, 10'000'000}) {
+    // Switches take half of 2%, which leaves one sample in 100,000 cycles.
+    const u64 period = next_period(0.02, first, run_with(first, 1'000'000)).value_or(first);
+    EXPECT_GE(period, 100'000);
+    EXPECT_LE(period, 103'000);
+    EXPECT_EQ(next_period(0.02, period, run_with(period, 1'000'000)), std::nullopt);
+  }
+}
+
+TEST(Budget, RefusesWhatNoPeriodCanMeet) {
+  EXPECT_THROW(next_period(0.02, 1000, run_with(1000, 3'000'000)), Error);
+  EXPECT_THROW(next_period(1e-6, 1000, run_with(1000, 0)), Error);
+}
+
+}  // namespace
+}  // namespace lbrsim::study

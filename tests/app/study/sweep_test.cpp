@@ -1,0 +1,315 @@
+// `lbrsim sweep` as a user runs it.
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "tests/app/study/support/bench.hpp"
+#include "tests/support/paths.hpp"
+
+namespace lbrsim::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+const std::string kLoops = R"(
+base:
+  sampling: {period: 1009}
+  tasks: [{command: ./loop_nest outer=2000}]
+)";
+const std::string kDepths = kLoops + "sweep: {lbr.depth: [4, 32]}\n";
+
+std::vector<std::string> columns(const StudyBench& bench, const std::vector<std::string>& names) {
+  std::vector<std::string> lines;
+  for (const Stats& row : bench.rows()) {
+    std::string& line = lines.emplace_back();
+    for (const std::string& name : names) line += (line.empty() ? "" : " ") + row.text(name);
+  }
+  return lines;
+}
+
+std::string run_file(const StudyBench& bench, const Stats& row, const std::string& name) {
+  return bench.path("out/" + row.text("folder") + "/" + name);
+}
+
+TEST(Sweep, RowsComeInOrderWhateverTheJobs) {
+  const StudyBench bench(R"(
+base: {sampling: {period: 1009}}
+workloads:
+  loops: {tasks: [{command: ./loop_nest outer=2000}]}
+  calls: {tasks: [{command: ./recursion rounds=20}]}
+sweep: {lbr: {depth: [32, 4]}, pmu.skid: [0]}
+seeds: [7, 3]
+)");
+  bench.sweep_ok({"-j", "5"});
+  EXPECT_THAT(columns(bench, {"workload", "lbr.depth", "pmu.skid", "seed"}),
+              ElementsAre("loops 32 0 7", "loops 32 0 3", "loops 4 0 7", "loops 4 0 3",
+                          "calls 32 0 7", "calls 32 0 3", "calls 4 0 7", "calls 4 0 3"));
+  bench.sweep_ok({"-j", "1"}, "serial");
+  EXPECT_EQ(bench.csv(), bench.csv("serial"));
+}
+
+TEST(Sweep, ARowHoldsWhatTheSameRunGivesAlone) {
+  const StudyBench bench(kDepths + "seeds: 2");
+  bench.sweep_ok();
+  const auto alone = [&](const std::string& setting) {
+    const std::string file = bench.write("run.yaml", "tasks: [{command: ./loop_nest outer=2000}]");
+    run_ok({lbrsim_path(), "run", file, "-o", bench.path("alone"), "--set", "lbr.depth=4", "--set",
+            "simulation.seed=2", "--set", setting});
+    return Stats::read(bench.path("alone/stats.json"));
+  };
+  const Stats row = bench.rows().at(1);
+  const Stats sampled = alone("sampling.period=1009");
+  for (const char* name : {"instructions.kernel", "samples.entries", "accuracy.edge_overlap",
+                           "cost.overhead", "driver.filter_register", "driver.software_filter"}) {
+    EXPECT_EQ(row.text(name), sampled.text(name)) << name;
+  }
+  const auto cycles = [](const Stats& run) {
+    return run.real("cycles.user") + run.real("cycles.kernel");
+  };
+  EXPECT_NEAR(row.real("cost.slowdown"),
+              cycles(sampled) / cycles(alone("sampling.enabled=false")) - 1, 1e-9);
+}
+
+TEST(Sweep, VariantsChangeSeveralKeysAtOnce) {
+  const StudyBench bench(kLoops + R"(
+sweep:
+  design:
+    shallow: {lbr.depth: 4, sampling.period: 2003}
+    deep: {lbr: {depth: 8}}
+)");
+  bench.sweep_ok();
+  EXPECT_THAT(columns(bench, {"design", "sampling.period"}),
+              ElementsAre("shallow 2003", "deep 1009"));
+  EXPECT_NEAR(bench.rows()[0].real("samples.mean_entries"), 4, 0.1);
+  EXPECT_NEAR(bench.rows()[1].real("samples.mean_entries"), 8, 0.2);
+}
+
+TEST(Sweep, RecommendsTheFirstDepthThatHoldsTheStack) {
+  const StudyBench bench(R"(
+base: {sampling: {period: 1009, branch_filter: [call_stack, u]}}
+workloads:
+  shallow: {tasks: [{command: ./recursion rounds=400 depth=5}]}
+  deep: {tasks: [{command: ./recursion rounds=100 depth=24}]}
+sweep: {lbr.depth: [64, 32, 16, 8]}
+seeds: 2
+slowdown: false
+targets: {accuracy.complete_stacks: ">= 95%"}
+)");
+  const std::string out = bench.sweep_ok().out;
+  EXPECT_THAT(out, HasSubstr("Recommendation: lbr.depth=32\n"));
+  EXPECT_THAT(out, HasSubstr("Binding workload: deep"));
+  EXPECT_THAT(out, testing::EndsWith(bench.path("out/report.html\n")));
+}
+
+TEST(Sweep, FindsEachDesignsPeriodForABudget) {
+  const StudyBench bench(R"(
+base: {sampling: {overhead_budget: 0.2}, tasks: [{command: ./loop_nest outer=20000}]}
+sweep: {lbr.depth: [4, 32]}
+seeds: 2
+)");
+  bench.sweep_ok();
+  const auto rows = bench.rows();
+  for (const Stats& row : rows) {
+    EXPECT_LE(row.real("cost.overhead"), 0.2);
+    EXPECT_GE(row.real("cost.overhead"), 0.18);
+  }
+  EXPECT_GT(rows.at(2).count("sampling.period"), 2 * rows.at(0).count("sampling.period"));
+  EXPECT_THAT(bench.sweep_ok().err, HasSubstr(" 0 to do"));
+}
+
+TEST(Sweep, SaysWhenSamplesAreTooFew) {
+  const StudyBench bench(kLoops + "sweep: {sampling.period: [503, 50021]}");
+  EXPECT_THAT(bench.sweep_ok().out, HasSubstr("too few samples"));
+  EXPECT_THAT(columns(bench, {"note"}), ElementsAre("", "too few samples to judge"));
+}
+
+TEST(Sweep, EachRunHasItsOwnStreams) {
+  const StudyBench bench(R"(
+workloads:
+  named: {tasks: [{command: cat, stdin: in.txt, stdout: copy.txt}]}
+  plain: {tasks: [{command: cat}]}
+seeds: 2
+)");
+  bench.write("in.txt", "from the file");
+  run_ok(bench.command({"-j", "4"}), {.input = "from the terminal"});
+  const auto rows = bench.rows();
+  for (const int seed : {0, 1}) {
+    EXPECT_EQ(read_file(run_file(bench, rows.at(seed), "output-copy.txt")), "from the file");
+    EXPECT_EQ(read_file(run_file(bench, rows.at(2 + seed), "stdout.txt")), "");
+  }
+  EXPECT_FALSE(exists(bench.path("copy.txt")));
+}
+
+TEST(Sweep, AFailedPointGivesItsCauseAndSparesTheOthers) {
+  const StudyBench bench(kDepths +
+                         "workloads: {bad: {tasks: [{command: cat absent.txt}]}, good: {}}");
+  const Outcome outcome = bench.sweep();
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("bad, lbr.depth=4, seed 1: exit status 1: cat: absent.txt"));
+  EXPECT_THAT(columns(bench, {"status"}), ElementsAre("failed", "failed", "ok", "ok"));
+  EXPECT_TRUE(bench.rows()[0].is_null("samples.count"));
+  EXPECT_THAT(bench.sweep().err, HasSubstr("3 reused, 3 to do"));
+}
+
+TEST(Sweep, RefusesABadStudyBeforeAnyRun) {
+  const std::string hundred = [] {
+    std::string list = "[1";
+    for (int i = 2; i <= 100; ++i) list += "," + std::to_string(i);
+    return list + "]";
+  }();
+  const std::vector<std::pair<std::string, std::string>> faults{
+      {"sweep: {lbr.depth: [4, 4096]}", "study.yaml:5"},
+      {"sweep: {lbr.dept: [4]}", "lbr.depth"},
+      {"sweep: {lbr.depth: []}", "at least one value"},
+      {"sweep: {lbr.depth: [4, 4]}", "twice"},
+      {"sweep: {lbr.depth: [4], lbr: {depth: [8]}}", "twice"},
+      {"sweep: {cpu: [skylake, nehalem], sampling.branch_filter: [[call_stack, u]]}", "EOPNOTSUPP"},
+      {"sweep: {tasks.0.command: [./loop_nest, ./absent]}", "absent"},
+      {"sweep: {tasks.0.stdin: [absent.txt]}", "absent.txt"},
+      {"sweep: {core.model: [functional], sampling.overhead_budget: [0.1]}", "counts cycles"},
+      {"sweep: {lbr.depth: " + hundred + ", pmu.skid: " + hundred + "}\nseeds: 3",
+       "limit is 20000"},
+      {"seeds: 0", "at least one seed"},
+      {"seeds: 1e18", "limit"},
+      {"seed: 3", "did you mean `seeds`"},
+      {"targets: {accuracy.edge_overlp: '>= 0.9'}", "accuracy.edge_overlap"},
+      {"targets: {cost.overhead: 0.02}", "expected a bound"},
+      {"inputs: [absent]", "there is no"}};
+  for (const auto& [text, complaint] : faults) {
+    const StudyBench bench(kLoops + text);
+    const Outcome outcome = bench.sweep();
+    EXPECT_GE(outcome.status, 125) << text;
+    EXPECT_THAT(outcome.err, HasSubstr(complaint)) << text;
+    EXPECT_FALSE(exists(bench.path("out"))) << text;
+  }
+}
+
+TEST(Sweep, ADryRunListsPointsAndWritesNothing) {
+  const StudyBench bench(kDepths + "seeds: 3");
+  EXPECT_THAT(bench.sweep_ok({"--dry-run"}).out, HasSubstr("6 points"));
+  EXPECT_FALSE(exists(bench.path("out")));
+}
+
+TEST(Resume, ReusesARunUntilSomethingItDependsOnChanges) {
+  const StudyBench bench(R"(
+workloads:
+  loops: {tasks: [{command: ./loop_nest outer=100}]}
+  named: {tasks: [{command: cat named.txt}]}
+  piped: {tasks: [{command: cat, stdin: piped.txt}]}
+inputs: [data]
+slowdown: false
+)");
+  for (const char* file : {"named.txt", "piped.txt", "data/table"}) bench.write(file, "old");
+  const auto expect_work = [&](const Command& command, const std::string& work) {
+    EXPECT_THAT(run_ok(command).err, HasSubstr(work));
+  };
+  expect_work(bench.command(), "0 reused, 3 to do");
+  expect_work(bench.command(), "3 reused, 0 to do");
+  expect_work(bench.command({"--force"}), "0 reused, 3 to do");
+  expect_work(bench.command({"--set", "lbr.depth=8"}), "0 reused, 3 to do");
+
+  bench.write("named.txt", "new");
+  expect_work(bench.command(), "2 reused, 1 to do");
+  EXPECT_EQ(read_file(run_file(bench, bench.rows().at(1), "stdout.txt")), "new");
+  bench.write("piped.txt", "new");
+  expect_work(bench.command(), "2 reused, 1 to do");
+  bench.write("loop_nest", read_file(bench.path("loop_nest")) + "patched");
+  expect_work(bench.command(), "2 reused, 1 to do");
+  bench.write("data/table", "new");
+  expect_work(bench.command(), "0 reused, 3 to do");
+
+  Command rebuilt = bench.command();
+  rebuilt[0] = bench.write("lbrsim", read_file(lbrsim_path()) + "rebuilt");
+  run_ok({"chmod", "+x", rebuilt[0]});
+  expect_work(rebuilt, "0 reused, 3 to do");
+}
+
+TEST(Resume, KillsMakeNoDifference) {
+  const StudyBench bench(kDepths + "seeds: 4");
+  bench.sweep_ok({}, "undisturbed");
+  std::size_t runs = 1;
+  for (const char* file : {"settings.yaml", "exit-status", "stdout.txt", "stats.json"}) {
+    Background sweep(bench.command({"-j", "2"}));
+    wait_until([&] { return bench.runs_with(file) >= runs; });
+    sweep.stop(SIGKILL);
+    runs += 2;
+  }
+  EXPECT_THAT(bench.sweep_ok().err, Not(HasSubstr("runs: 0 reused")));
+  EXPECT_EQ(bench.csv(), bench.csv("undisturbed"));
+}
+
+TEST(Folder, AdmitsOneSweepAtATime) {
+  const StudyBench bench("base: {tasks: [{command: ./loop_nest outer=1000000000}]}");
+  const Background first(bench.command({"-j", "1"}));
+  wait_until([&] { return bench.runs_with("stdout.txt") > 0; });
+  EXPECT_THAT(bench.sweep().err, HasSubstr("another sweep"));
+}
+
+TEST(Folder, LeavesOtherFilesAlone) {
+  const StudyBench bench(kDepths);
+  const std::string foreign = bench.write("theirs/results.csv", "mine");
+  EXPECT_THAT(bench.sweep({"--force"}, "theirs").err, HasSubstr("not from an lbrsim study"));
+  EXPECT_EQ(read_file(foreign), "mine");
+
+  const std::string beside = bench.write("out/notes.txt", "mine");
+  bench.sweep_ok();
+  const std::string inside =
+      bench.write("out/" + bench.rows()[0].text("folder") + "/notes.txt", "mine");
+  bench.sweep_ok({"--force"});
+  EXPECT_EQ(read_file(beside), "mine");
+  EXPECT_EQ(read_file(inside), "mine");
+
+  bench.write("out/lbrsim-study.json", R"({"format_version": 2})");
+  EXPECT_THAT(bench.sweep().err, HasSubstr("format"));
+}
+
+std::size_t occurrences(const std::string& text, const std::string& part) {
+  std::size_t count = 0;
+  for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+TEST(Report, DrawsItsChartsOfflineAndKeepsNamesAsText) {
+  const StudyBench bench(kLoops + R"(
+workloads:
+  "</script><b id=injected>": {}
+  '=1+2,"../x"': {sampling: {branch_filter: [call_stack, u]}, tasks: [{command: ./recursion rounds=20}]}
+sweep: {lbr.depth: [8, 64], predictor.direction: [tage, bimodal]}
+slowdown: false
+targets: {cost.overhead: "<= 1000"}
+)");
+  bench.sweep_ok();
+  EXPECT_EQ(bench.rows().back().text("workload"), R"('=1+2,"../x")");
+
+  // Chromium's sandbox cannot start as root. No host name resolves, so nothing can be fetched.
+  const std::string page =
+      run_ok({"chromium", "--headless", "--no-sandbox", "--disable-background-networking",
+              "--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server",
+              "--user-data-dir=" + bench.path("browser"), "--dump-dom",
+              "file://" + bench.path("out/report.html")})
+          .out;
+  EXPECT_THAT(page, HasSubstr("&lt;/script&gt;&lt;b id=injected&gt;"));
+  EXPECT_THAT(page, Not(HasSubstr("id=\"injected\"")));
+  EXPECT_LT(page.find("Recommendation: lbr.depth=8"), page.find("<canvas"));
+  for (const std::string title : {"Edge overlap against lbr.depth", "Overhead against lbr.depth",
+                                  "Edge overlap against overhead", "Call-stack coverage",
+                                  "Overhead against predictor.direction"}) {
+    EXPECT_EQ(occurrences(page, "<figcaption>" + title + "<"), 1) << title;
+  }
+  // Chart.js styles each canvas that it takes over.
+  EXPECT_EQ(occurrences(page, "style=\"display: block;"), occurrences(page, "<canvas"));
+}
+
+TEST(BundledStudies, AllCanStart) {
+  const auto files =
+      split(run_ok({"find", source_path("configs/studies"), "-name", "*.yaml"}).out, '\n');
+  ASSERT_FALSE(files.empty());
+  for (const std::string& file : files) {
+    EXPECT_THAT(run_ok({lbrsim_path(), "sweep", file, "--dry-run"}).out, HasSubstr("points"));
+  }
+}
+
+}  // namespace
+}  // namespace lbrsim::test
