@@ -38,6 +38,12 @@ bool has_vague_extent(const Instruction& instruction) {
          (instruction.mnemonic() == ZYDIS_MNEMONIC_MOVSXD && instruction.bits(0) == 16);
 }
 
+// Its operand must be aligned: Linux may put a process to sleep for a lock across cache lines.
+bool is_locked(const Instruction& instruction) {
+  return (instruction.info.attributes & ZYDIS_ATTRIB_HAS_LOCK) != 0 ||
+         (instruction.mnemonic() == ZYDIS_MNEMONIC_XCHG && instruction.is_memory(0));
+}
+
 class Builder {
  public:
   Builder(Trial& trial, Random& random)
@@ -93,7 +99,8 @@ class Builder {
   }
 
   u64 choose_address(u64 size) {
-    const u64 alignment = random_.percent(70) ? std::min<u64>(std::bit_ceil(size), 64) : 1;
+    const bool aligned = is_locked(instruction_) || random_.percent(70);
+    const u64 alignment = aligned ? std::min<u64>(std::bit_ceil(size), 64) : 1;
     u64 address = random_.around(kData + kPageSize, random_.one_of({size + 8, 2000}));
     if (may_fault_) {
       // Only the first address may be non-canonical, and then it is the only bad one.
@@ -191,14 +198,17 @@ class Builder {
   bool may_fault_;
 };
 
-// In the xsave instructions edx:eax chooses the state, so it is not free to make an address.
+// A base that is its own index cannot reach every address. And in the xsave instructions edx:eax
+// chooses the state, so it is not free to make an address.
 bool cannot_be_aimed(const Instruction& instruction) {
-  if (instruction.info.meta.isa_set != ZYDIS_ISA_SET_XSAVE) return false;
+  const ZydisDecodedOperandMem& memory = instruction.operands[0].mem;
+  if (is_locked(instruction))
+    return memory.base != ZYDIS_REGISTER_NONE && memory.base == memory.index;
   const auto chooses_state = [](ZydisRegister reg) {
     return ZydisRegisterGetId(reg) == kRax || ZydisRegisterGetId(reg) == kRdx;
   };
-  return chooses_state(instruction.operands[0].mem.base) ||
-         chooses_state(instruction.operands[0].mem.index);
+  return instruction.info.meta.isa_set == ZYDIS_ISA_SET_XSAVE &&
+         (chooses_state(memory.base) || chooses_state(memory.index));
 }
 
 // Zydis 4.0 takes the SIB byte's "no base" for r13d if addresses have 32 bits.

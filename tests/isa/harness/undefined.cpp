@@ -43,7 +43,11 @@ bool has_undefined_result(const Trial& trial) {
 }
 
 u64 undefined_condition_codes(const Instruction& instruction) {
-  const ZydisAccessedFlagsMask undefined = instruction.info.fpu_flags->undefined;
+  // Intel's manual has fcomi clear C1, AMD's CPUs keep it, and fcmov defines it only on underflow.
+  const ZydisDecodedInstruction& info = instruction.info;
+  const bool uses_rflags = info.meta.isa_ext == ZYDIS_ISA_EXT_X87 &&
+                           (info.cpu_flags->modified | info.cpu_flags->tested) != 0;
+  const u64 undefined = info.fpu_flags->undefined | (uses_rflags ? ZYDIS_FPUFLAG_C1 : 0);
   return field(undefined, 2, 0) << 8 | field(undefined, 3, 3) << 14;
 }
 
