@@ -41,10 +41,13 @@ class OutputFolder {
 config::RunConfig read_config(const std::string& file, const Arguments& arguments) {
   config::Layers layers;
   layers.add(config::load_yaml(file));
-  if (arguments.has("cpu") && written_by_lbrsim(file)) {
-    throw Error("--cpu would change nothing, as " + file + " gives every setting; use --set");
+  for (const Arguments::Given& given : arguments.flags) {
+    const bool sets_cpu = given.flag.name == "cpu" || given.value.starts_with("cpu=");
+    if (sets_cpu && written_by_lbrsim(file)) {
+      throw Error("a preset would change nothing, as " + file + " gives every setting itself");
+    }
+    add_setting(given, layers);
   }
-  for (const Arguments::Given& given : arguments.flags) add_setting(given, layers);
   config::RunConfig config = resolve_one_run(layers);
   if (config.os.tasks.empty()) {
     throw Error(file + ": there is nothing to run; add `tasks: [{command: [PROGRAM, ARGS...]}]`");

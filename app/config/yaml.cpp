@@ -82,9 +82,8 @@ class TreeBuilder : public YAML::EventHandler {
       culprit.refuse("nested beyond the limit of " + std::to_string(kMaxNesting) + " levels");
     }
     if (++values_ > kMaxValues || bytes_ > kMaxExpandedBytes) {
-      culprit.refuse("with its aliases expanded, this is beyond the limit of " +
-                     std::to_string(kMaxValues) + " values or " +
-                     std::to_string(kMaxExpandedBytes >> 20) + " MB");
+      culprit.refuse("beyond the limit of " + std::to_string(kMaxValues) + " values or " +
+                     std::to_string(kMaxExpandedBytes >> 20) + " MB, with any aliases expanded");
     }
     for (const Node& child : node.children) charge(child, depth + 1, culprit);
   }
@@ -159,6 +158,13 @@ class TreeBuilder : public YAML::EventHandler {
   std::size_t values_ = 0;
   std::size_t bytes_ = 0;
 };
+
+// What the user cannot see, and the parser's message does not name.
+std::string invisible_cause(std::string_view text) {
+  if (text.find("\n\t") != text.npos) return "; indent with spaces, not tabs";
+  if (text.find("\u00A0") != text.npos) return "; the file has a no-break space";
+  return "";
+}
 
 void emit(YAML::Emitter& out, const Node& node) {
   switch (node.kind) {
@@ -249,7 +255,8 @@ Node parse_yaml(std::string_view text, Source source) {
     }
     return document;
   } catch (const YAML::Exception& error) {
-    builder.make(Node::Kind::null, error.mark).refuse("not valid YAML: " + error.msg);
+    builder.make(Node::Kind::null, error.mark)
+        .refuse("not valid YAML: " + error.msg + invisible_cause(text));
   }
 }
 

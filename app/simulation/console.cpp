@@ -11,7 +11,6 @@ namespace lbrsim::simulation {
 namespace {
 
 constexpr double kProgressInterval = 0.2;
-constexpr u64 kFewSamples = 100;
 
 // The progress text goes after the cursor, which then returns, so that erasing it spares a prompt
 // or any other unfinished line of the program's.
@@ -80,7 +79,7 @@ void Console::summarise(const config::RunConfig& config, const Statistics& stati
                   seconds()));
   if (!statistics.driver) return;
   say(samples_taken(statistics, config.sampling.event));
-  if (statistics.analysis.samples.count.value_or(0) < kFewSamples) {
+  if (statistics.analysis.samples.count.value_or(0) < kEnoughSamples) {
     say("too few samples to judge a profile by; lower the period (-c, sampling.period)");
   }
 }

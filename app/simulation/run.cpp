@@ -8,6 +8,18 @@
 #include "models/kernel/image.hpp"
 
 namespace lbrsim::simulation {
+namespace {
+
+// An LBR has no way to say that nothing was predicted or timed, so the driver cannot know.
+void drop_timing(std::span<kernel::BranchEntry> entries) {
+  namespace flags = kernel::entry_flags;
+  constexpr u64 kCycles = low_bits(flags::kTypeShift) & ~low_bits(flags::kCyclesShift);
+  for (kernel::BranchEntry& entry : entries) {
+    entry.flags &= ~(flags::kMispredicted | flags::kPredicted | kCycles);
+  }
+}
+
+}  // namespace
 
 Run::Run(const config::RunConfig& config, Console& console,
          const volatile std::sig_atomic_t& stop_signal)
@@ -15,10 +27,11 @@ Run::Run(const config::RunConfig& config, Console& console,
       console_(console),
       stop_signal_(stop_signal),
       request_(config.sampling_request()),
+      timed_(config.machine.core.model != core::Model::functional),
       analysis_({.request = request_,
                  .lbr_depth = config.machine.lbr.depth,
                  .storage_bits = config.machine.lbr.storage_bits(),
-                 .timed = config.machine.core.model != core::Model::functional,
+                 .timed = timed_,
                  .kernel_image = kernel::kernel_image()}),
       machine_(config.machine_to_build(), *this),
       system_(config.os, config.machine.simulation.seed, config.machine.core.frequency,
@@ -101,12 +114,14 @@ bool Run::may_go_on() {
 }
 
 void Run::take_samples() {
-  const kernel::SampleBuffer& buffer = system_.shared().driver.samples;
+  kernel::SampleBuffer& buffer = system_.shared().driver.samples;
   while (bytes_taken_ < buffer.used) {
-    const auto* header = reinterpret_cast<const kernel::SampleHeader*>(buffer.bytes + bytes_taken_);
-    const analysis::Sample sample{
-        *header, {reinterpret_cast<const kernel::BranchEntry*>(header + 1), header->entry_count}};
-    bytes_taken_ += sizeof *header + sample.entries.size_bytes();
+    auto* header = reinterpret_cast<kernel::SampleHeader*>(buffer.bytes + bytes_taken_);
+    const std::span entries(reinterpret_cast<kernel::BranchEntry*>(header + 1),
+                            header->entry_count);
+    bytes_taken_ += sizeof *header + entries.size_bytes();
+    if (!timed_) drop_timing(entries);
+    const analysis::Sample sample{*header, entries};
     if (!analysis_.add_sample(sample) || !measuring_) continue;
     ++samples_;
     if (writer_) writer_->add_sample(sample);

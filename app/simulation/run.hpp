@@ -51,6 +51,7 @@ class Run : private platform::Host, private os::Observer {
   Console& console_;
   const volatile std::sig_atomic_t& stop_signal_;
   const kernel::SamplingRequest request_;
+  const bool timed_;
 
   analysis::Analysis analysis_;
   std::optional<output::PerfWriter> writer_;

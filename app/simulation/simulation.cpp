@@ -29,7 +29,8 @@ void catch_signals() {
 // The files of one run. None takes its name until all are whole.
 class Outputs {
  public:
-  Outputs(const config::RunConfig& config, const Options& options) : options_(options) {
+  Outputs(const config::RunConfig& config, const Options& options)
+      : options_(options), drafting_(config) {
     perf_data_ = add(options.perf_data);
     if (perf_data_ != nullptr && perf_data_->in_place()) require_seekable(options.perf_data);
     if (perf_data_ != nullptr && !perf_data_->in_place() &&
@@ -38,9 +39,16 @@ class Outputs {
       add(kernel_path_)->write(kernel::kernel_image());
     }
     if (PendingFile* file = add(options.effective_config)) file->write(effective_yaml(config));
+    platform::TraceConfig& trace = drafting_.machine.trace;
+    for (std::string* path : {&trace.vcd, &trace.pipeview, &trace.branches}) {
+      if (const PendingFile* file = add(*path)) *path = file->draft_path();
+    }
     exact_profile_ = add(options.exact_profile);
     for (const std::string& path : options.stats) stats_.push_back(add(path));
   }
+
+  // The settings, with the machine's own outputs sent to their drafts.
+  const config::RunConfig& drafting_config() const { return drafting_; }
 
   void connect(Run& run) const {
     if (perf_data_ != nullptr) run.record_to(perf_data_->draft_path());
@@ -88,6 +96,7 @@ class Outputs {
   }
 
   const Options& options_;
+  config::RunConfig drafting_;
   std::list<PendingFile> files_;  // Statistics last, so that they vouch for the others.
   PendingFile* perf_data_;
   PendingFile* exact_profile_;
@@ -131,7 +140,7 @@ int simulate(const config::RunConfig& config, const Options& options) {
   catch_signals();
   Outputs outputs(config, options);
   Console console(options.quiet);
-  Run run(config, console, stop_signal);
+  Run run(outputs.drafting_config(), console, stop_signal);
   outputs.connect(run);
   const Statistics statistics = run.execute();
   console.hide_progress();

@@ -15,6 +15,9 @@ namespace lbrsim::simulation {
 // Rises when a name goes or changes its meaning, not when one is added.
 inline constexpr unsigned kStatsFormatVersion = 1;
 
+// Below this, a share of the samples is uncertain by ten points either way.
+inline constexpr unsigned kEnoughSamples = 100;
+
 struct Statistics {
   bool partial = false;  // Ctrl-C or SIGTERM cut the run short.
   int exit_status = 0;

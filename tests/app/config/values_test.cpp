@@ -112,6 +112,7 @@ TEST(Values, EachRefusalGivesThePlaceAndWhatIsAllowed) {
       {"tasks: [{command: a, env: [HOME]}]", "expected NAME=value"},
       {"tasks.0.stdin: x", "there is no task 0"},
       {"a: [1\nb: 2", "not valid YAML"},
+      {"lbr:\n\tdepth: 4", "not tabs"},
       {"cpu: zen4\n---\ncpu: core2", "run.yaml:3: text after the end"},
       {"cpu: \"a\\0b\"", "NUL"},
   };

@@ -1,0 +1,97 @@
+// Whatever ends a run, no earlier result is lost and no half-written file is left.
+#include "tests/app/cli/shell.hpp"
+#include "tests/support/perf.hpp"
+
+namespace lbrsim::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Outputs : public Shell {};
+
+// Prints once it has been sampled, and then never ends.
+const std::string kEndless = "sh -c 'echo running; while :; do :; done'";
+
+TEST_F(Outputs, RecordKeepsTheEarlierFileAsOld) {
+  write("perf.data", "earlier");
+  ok("lbrsim record true");
+  EXPECT_EQ(content("perf.data.old"), "earlier");
+  EXPECT_THAT(content("perf.data"), testing::StartsWith("PERFILE2"));
+  EXPECT_EQ(files(), "perf.data perf.data.old\n");
+}
+
+TEST_F(Outputs, AnUnwritableOneIsFoundBeforeTheProgramRuns) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"-o absent/perf.data", "cannot write absent/perf.data: No such file"},
+      {"--stats absent/s.json", "cannot write absent/s.json"},
+      {"--exact-profile absent/p", "cannot write absent/p"},
+      {"--vcd absent/w", "absent/w: No such file"},
+      {"-o .", "Is a directory"},
+      {"-o /dev/full", "No space left"},
+      {"-o /dev/stdout", "needs a file of its own"},
+      {"-o same --stats ./same", "two outputs"}};
+  for (const auto& [flags, message] : cases) {
+    expect_refused(std::string("lbrsim record ") + flags + " echo ran", message);
+  }
+  EXPECT_EQ(files(), "\n");
+}
+
+TEST_F(Outputs, AFailedRunLeavesEarlierResultsWhole) {
+  write("job.yaml", "tasks: [{command: loop_nest outer=5000, stdout: /dev/null}]");
+  ok("lbrsim run job.yaml -o out && cp -r out before");
+  expect_refused("lbrsim run job.yaml -o out --set sampling.branch_filter=u", "EINVAL");
+  expect_refused("lbrsim run job.yaml -o out --set tasks.0.command=absent", "absent", 127);
+  expect_refused("ulimit -f 64; lbrsim run job.yaml -o out --set sampling.period=1009",
+                 "too large");
+  expect_refused("lbrsim run job.yaml -o out --set lbr.depth=4 --stats /dev/full", "No space left");
+  ok("diff -r before out");
+}
+
+TEST_F(Outputs, ARefusedRunMakesNoFolderAndSparesTheTasksOutput) {
+  write("job.yaml", "tasks: [{command: echo new, stdout: kept}]");
+  write("kept", "earlier");
+  expect_refused("lbrsim run job.yaml -o a/b --set sampling.branch_filter=u", "EINVAL");
+  EXPECT_EQ(files(), "job.yaml kept\n");
+  EXPECT_EQ(content("kept"), "earlier");
+}
+
+TEST_F(Outputs, TheUsersOwnConfigYamlIsNeverOverwritten) {
+  write("config.yaml", "tasks: [{command: echo}]");
+  expect_refused("lbrsim run config.yaml -o .", "would be overwritten");
+  EXPECT_EQ(content("config.yaml"), "tasks: [{command: echo}]");
+}
+
+TEST_F(Outputs, DevicesStreamsAndLinksStayWhatTheyAre) {
+  ok("ln -s /dev/null sink && lbrsim record -e cycles -b -o sink --stats sink true && test -c "
+     "sink");
+  EXPECT_EQ(files(), "sink\n");
+  EXPECT_THAT(ok("lbrsim record -o /dev/null --stats /dev/stdout echo first"),
+              testing::StartsWith("first\n{\n  \"format_version\": 1,"));
+  ok("touch target && ln -s target link && lbrsim record --stats link true && test -L link");
+  EXPECT_FALSE(stats("target").flag("partial"));
+}
+
+TEST_F(Outputs, ASignalLeavesAValidPartialRecording) {
+  for (const auto& [signal, status] : {std::pair{"INT", 130}, {"TERM", 143}}) {
+    const Outcome outcome = sh("rm -f *; mkfifo out; lbrsim record -c 1009 --stats s.json " +
+                               kEndless + " > out & read < out; kill -" + signal + " $!; wait $!");
+    EXPECT_EQ(outcome.status, status);
+    EXPECT_THAT(outcome.err, HasSubstr("partial"));
+    EXPECT_TRUE(stats("s.json").flag("partial"));
+    EXPECT_GT(stats("s.json").count("samples.count"), 10U);
+    EXPECT_EQ(read_samples(path("perf.data")).size(), stats("s.json").count("samples.count"));
+    EXPECT_EQ(files(), "out perf.data s.json\n");
+  }
+}
+
+TEST_F(Outputs, ASignalEndsAWaitForInput) {
+  EXPECT_EQ(
+      sh("mkfifo in out; lbrsim record --stats s.json sh -c 'echo running; read a' <> in > out &"
+         "read < out; kill -TERM $!; wait $!")
+          .status,
+      143);
+  EXPECT_TRUE(stats("s.json").flag("partial"));
+}
+
+}  // namespace
+}  // namespace lbrsim::test
