@@ -1,5 +1,6 @@
-# What do branch types cost? Skylake's driver decodes each source instruction for them, and
-# Architectural LBR records them. With both rings asked for, nothing else needs decoding.
+description: >-
+  What do branch types cost? Skylake's driver decodes each source instruction for them, and
+  Architectural LBR records them. With both rings asked for, nothing else needs decoding.
 base:
   sampling: {event: "instructions:u", period: 10007}
 workloads:
@@ -7,3 +8,5 @@ workloads:
 sweep:
   cpu: [skylake, sapphirerapids]
   sampling.branch_filter: [[any, u, k], [any, u, k, save_type]]
+show: [cost.cycles_per_sample, cost.filter_cycles]
+slowdown: false
