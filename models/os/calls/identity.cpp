@@ -154,7 +154,8 @@ i64 sys_set_tid_address(Call& call, u64 address) {
 }
 
 i64 sys_uname(Call&, Pointer<utsname> out) {
-  utsname names{"Linux", "lbrsim", "", "#1 SMP", "x86_64", "(none)"};
+  // A name that every host resolves by itself: git, for one, would ask the DNS about any other.
+  utsname names{"Linux", "localhost", "", "#1 SMP", "x86_64", "(none)"};
   kLinuxRelease.copy(names.release, kLinuxRelease.size());
   out.write(names);
   return 0;

@@ -197,6 +197,15 @@ i64 sys_recvmsg(Call& call, File& socket, Pointer<msghdr> header, int flags) {
   return received.size;
 }
 
+// One message a call, which callers must allow for.
+template <i64 (*Transfer)(Call&, File&, Pointer<msghdr>, int)>
+i64 sys_messages(Call& call, File& socket, Pointer<msghdr> list, unsigned count, int flags) {
+  if (count == 0) return 0;
+  const auto size = static_cast<u32>(Transfer(call, socket, list, flags & ~MSG_WAITFORONE));
+  call.memory.write(list.address + offsetof(mmsghdr, msg_len), size);
+  return 1;
+}
+
 constexpr SystemCall kCalls[] = {
     {SYS_socket, handler<sys_socket>},
     {SYS_socketpair, handler<sys_socketpair>},
@@ -214,6 +223,8 @@ constexpr SystemCall kCalls[] = {
     {SYS_sendmsg, handler<sys_sendmsg>},
     {SYS_recvfrom, handler<sys_recvfrom>},
     {SYS_recvmsg, handler<sys_recvmsg>},
+    {SYS_sendmmsg, handler<sys_messages<sys_sendmsg>>},
+    {SYS_recvmmsg, handler<sys_messages<sys_recvmsg>>},
 };
 
 }  // namespace

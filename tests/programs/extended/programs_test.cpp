@@ -58,8 +58,8 @@ TEST_F(LargePrograms, Make) {
 TEST_F(LargePrograms, Git) {
   expect_script_as_native(R"(
     export GIT_CONFIG_GLOBAL=/dev/null GIT_AUTHOR_DATE='1600000000 +0000'
-    export GIT_COMMITTER_DATE="$GIT_AUTHOR_DATE"
-    git init -q -b main first; cd first; git config user.name test; git config user.email test@invalid
+    export GIT_COMMITTER_DATE="$GIT_AUTHOR_DATE" EMAIL=test@invalid
+    git init -q -b main first; cd first; git config user.name test
     seq 100 >file; git add file; git commit -m one; seq 2 101 >file; git commit -am two
     git clone -q --no-local . ../second; cd ../second; git log -p; git fsck; git status)");
 }

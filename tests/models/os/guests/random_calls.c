@@ -46,11 +46,17 @@ static void fill_areas(void) {
 }
 
 static int is_left_out(long number) {
-  return number == SYS_socket || number == SYS_connect || number == SYS_bind ||
-         number == SYS_sendto || number == SYS_sendmsg ||  // These could name another's socket,
-         number == SYS_fallocate ||                        // and this could fill the disk.
-         number == SYS_fork || number == SYS_vfork || number == SYS_exit ||
-         number == SYS_exit_group || number == SYS_kill;
+  static const long kLeftOut[] = {
+      // These could name another's socket,
+      SYS_socket, SYS_connect, SYS_bind, SYS_sendto, SYS_sendmsg, SYS_sendmmsg,
+      // this could fill the disk,
+      SYS_fallocate,
+      // and these would cut the round short.
+      SYS_fork, SYS_vfork, SYS_exit, SYS_exit_group, SYS_kill};
+  for (size_t i = 0; i < sizeof kLeftOut / sizeof *kLeftOut; ++i) {
+    if (number == kLeftOut[i]) return 1;
+  }
+  return 0;
 }
 
 static void ignore(int, siginfo_t*, void*) {}
