@@ -1,4 +1,6 @@
 // The x87 instructions. Those that control the unit are done here, and the host does the rest.
+#include <utility>
+
 #include "isa/families.hpp"
 #include "isa/semantics.hpp"
 #include "isa/x87/host.hpp"
@@ -66,6 +68,31 @@ void on_registers(Cpu& cpu, const Op& op) {
   Outside outside{.flags = static_cast<u8>(cpu.regs.flags.pack())};
   run(cpu, op, outside);
   if (sets_flags) cpu.regs.flags.unpack(outside.flags, rflags::kStatus);
+}
+
+enum class Move { load, store, store_and_pop, exchange };
+
+// Much of compiled x87 code only shuffles the stack, which needs the host only for a stack fault.
+// Op::displacement is the i of ST(i).
+template <Move move>
+void move_register(Cpu& cpu, const Op& op) {
+  X87State& state = cpu.regs.x87;
+  const unsigned top = state.top, named = (top + op.displacement) % 8, below = (top + 7) % 8;
+  const unsigned from = move == Move::load ? named : top;
+  const unsigned to = move == Move::load ? below : named;
+  const auto holds = [&](unsigned index) { return (state.occupied & bit(index)) != 0; };
+  if (!holds(from) || (move == Move::load && holds(to)) || (move == Move::exchange && !holds(to))) {
+    return on_registers<false>(cpu, op);
+  }
+  const X87Register replaced = std::exchange(state.physical[to], state.physical[from]);
+  if (move == Move::exchange) state.physical[from] = replaced;
+  state.occupied |= bit(to);
+  if (move == Move::load) state.top = below;
+  if (move == Move::store_and_pop) {
+    state.occupied &= ~bit(top);
+    state.top = (top + 1) % 8;
+  }
+  state.status &= ~kC1;
 }
 
 // A store starts from the old bytes, because an unmasked exception leaves them.
@@ -148,7 +175,14 @@ Handler bind_on_host(const Instruction& instruction, Op& op) {
     return (stores ? bind_on_memory<true> : bind_on_memory<false>)(instruction.bits(index));
   }
   if (sets_rflags(instruction)) return then_next<waiting<on_registers<true>>>;
-  return then_next<waiting<on_registers<false>>>;
+  op.displacement = instruction.info.raw.modrm.rm;
+  switch (instruction.mnemonic()) {
+    case ZYDIS_MNEMONIC_FLD: return then_next<waiting<move_register<Move::load>>>;
+    case ZYDIS_MNEMONIC_FST: return then_next<waiting<move_register<Move::store>>>;
+    case ZYDIS_MNEMONIC_FSTP: return then_next<waiting<move_register<Move::store_and_pop>>>;
+    case ZYDIS_MNEMONIC_FXCH: return then_next<waiting<move_register<Move::exchange>>>;
+    default: return then_next<waiting<on_registers<false>>>;
+  }
 }
 
 template <typename Word>

@@ -318,7 +318,8 @@ TEST_F(X87, APopKeepsTheConditionCodesOfAComparison) {
   constexpr u16 kEqual = bit(14);
   run({0xD9, 0xEE, 0xD9, 0xE4});  // fldz; ftst
   asm volatile("fninit");
-  run({0xDD, 0xD8});  // fstp st0
+  gpr[kRbx] = kHeap;
+  run({0xDD, 0x1B});  // fstp qword [rbx]
   EXPECT_EQ(cpu.regs.x87.status, kEqual);
 }
 
