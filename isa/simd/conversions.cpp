@@ -67,16 +67,29 @@ Handler into_low_quadword(const Form& form, Kernel) {
   return floating(form, [](Vector a, Vector b) { return Vector{Kernel{}(a, b)[0], a[1]}; });
 }
 
+constexpr auto kToHalf = HOST_IMMEDIATE("vcvtps2ph $imm, %2, %x0");
+
+// vcvtps2ph never flushes to zero, which is how an exact underflow is noticed. So this also scales
+// the results, exactly, to where they are tiny in single precision if they are in half.
+constexpr auto kToHalfShowingTiny = [](Vector a, Vector b, u8 rounding) {
+  const Vector halves = kToHalf(a, b, rounding);
+  const Vector singles = HOST("vcvtph2ps %x2, %0")(a, halves);
+  HOST("vmulps %2, %1, %0")(singles, repeated(0x1p-112F));
+  return halves;
+};
+
 // The one conversion that can store. A store that faults must leave MXCSR's flags as they were.
 void convert_to_half_precision(Cpu& cpu, const Op& op) {
-  const auto kernel = HOST_IMMEDIATE("vcvtps2ph $imm, %2, %x0");
   const Details details = details_of(op);
   if (is_memory(details.shape.destination)) {
     cpu.check_writable(op, cpu.address(op), bytes_of(details.shape.destination));
   }
   const AnyOperands operands(cpu, op);
-  const Vector result = compute_under_mxcsr<decltype(kernel)>(cpu, op, operands.first,
-                                                              operands.second, details.immediate);
+  const auto compute = [&]<typename Kernel>(Kernel) {
+    return compute_under_mxcsr<Kernel>(cpu, op, operands.first, operands.second, details.immediate);
+  };
+  const bool traps_underflow = (mxcsr::unmasked(cpu.regs.mxcsr) & mxcsr::kUnderflow) != 0;
+  const Vector result = traps_underflow ? compute(kToHalfShowingTiny) : compute(kToHalf);
   AnyOperands::write(cpu, op, details.shape.second == ymm ? result : Vector{result[0]});
 }
 

@@ -22,7 +22,7 @@ u32 flags_raised(u32 modes, const std::function<void()>& work) {
 }  // namespace
 
 void run_in_guest_modes(Cpu& cpu, const Op& op, const std::function<void()>& work) {
-  const u32 unmasked = ~(cpu.regs.mxcsr >> kMaskShift) & kFlags;
+  const u32 unmasked = mxcsr::unmasked(cpu.regs.mxcsr);
   u32 modes = cpu.regs.mxcsr & ~kFlags;
   u32 flags = 0;
   if ((unmasked & kUnderflow) != 0) {

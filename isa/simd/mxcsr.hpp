@@ -23,6 +23,9 @@ inline constexpr unsigned kMaskShift = 7;  // From a flag to the bit that masks 
 inline constexpr u32 kMasks = kFlags << kMaskShift;
 inline constexpr u32 kFlushToZero = 1 << 15;
 inline constexpr u32 kDefined = 0xFFFF;
+
+// The flags whose exceptions raise #XM.
+constexpr u32 unmasked(u32 value) { return ~(value >> kMaskShift) & kFlags; }
 }  // namespace mxcsr
 
 inline u32 host_mxcsr() {

@@ -5,6 +5,7 @@
 
 #include "isa/semantics.hpp"
 #include "isa/simd/host.hpp"
+#include "isa/x87/image.hpp"
 
 namespace lbrsim::isa::simd {
 
@@ -63,9 +64,7 @@ inline Vector as_flags(bool zero, bool parity, bool carry) {
 
 // The MMX registers are the x87's, so an x87 exception that is waiting is delivered first,
 inline void check_mmx_usable(const Cpu& cpu, const Op& op) {
-  constexpr u16 kExceptions = 0x3F;
-  const X87State& x87 = cpu.regs.x87;
-  if ((x87.status & ~x87.control & kExceptions) != 0) raise(op, vectors::kX87Error);
+  if ((cpu.regs.x87.status & x87::kErrorPending) != 0) raise(op, vectors::kX87Error);
 }
 
 // and using one leaves the x87 stack full.

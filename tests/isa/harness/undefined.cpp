@@ -74,6 +74,23 @@ void excuse_saved_state(const Trial& trial, State& host, const State& simulated)
 
 bool is_writable(u64 quadword) { return quadword >= kData && quadword <= kReadOnlyData - 8; }
 
+// The simulator raises #XM exactly when the host does, but learns the flags with all masked.
+void excuse_simd_error(const Trial& trial, ExtendedState& host, const ExtendedState& simulated) {
+  constexpr u32 kOverflowOrUnderflow = 0x18, kPrecision = 0x20, kAllFlags = 0x3F;
+  if ((host.mxcsr & ~(host.mxcsr >> 7) & kOverflowOrUnderflow) != 0) {
+    excuse_bits(host.mxcsr, simulated.mxcsr, kPrecision);
+  }
+  // A real CPU stops a dot product at the step that faults.
+  if (is_one_of(trial.instruction, {ZYDIS_MNEMONIC_DPPS, ZYDIS_MNEMONIC_DPPD, ZYDIS_MNEMONIC_VDPPS,
+                                    ZYDIS_MNEMONIC_VDPPD})) {
+    excuse_bits(host.mxcsr, simulated.mxcsr, kAllFlags);
+  }
+  // It may also have entered MMX mode for a conversion, as the retry will in any case.
+  host.x87_status = trial.before.extended.x87_status;
+  host.x87_occupied = trial.before.extended.x87_occupied;
+  host.st = trial.before.extended.st;
+}
+
 // A real CPU may keep part of the work of an instruction that faults. The simulator keeps only the
 // finished elements of a string, and the flags of a SIMD exception.
 void excuse_fault(const Trial& trial, State& host, const State& simulated) {
@@ -86,11 +103,7 @@ void excuse_fault(const Trial& trial, State& host, const State& simulated) {
   if (block_kind(trial.instruction) == BlockKind::repeated) {
     excuse_bits(host.rflags, simulated.rflags, kStatus);
   } else if (host.fault == vectors::kSimdError) {
-    constexpr u32 kOverflowOrUnderflow = 0x18, kPrecision = 0x20;
-    const u32 mxcsr = host.extended.mxcsr;
-    if ((mxcsr & ~(mxcsr >> 7) & kOverflowOrUnderflow) != 0) {
-      excuse_bits(host.extended.mxcsr, simulated.extended.mxcsr, kPrecision);
-    }
+    excuse_simd_error(trial, host.extended, simulated.extended);
   } else {
     const u8 fault = *host.fault;
     host = trial.before;
