@@ -53,8 +53,8 @@ void add_setting(const Arguments::Given& given, config::Layers& layers) {
   }
 }
 
-config::Node flag_value(const Arguments::Given& given, std::string text) {
-  return config::Node::scalar(text.empty() ? given.value : std::move(text),
+config::Node flag_value(const Arguments::Given& given, const std::string& text) {
+  return config::Node::scalar(text.empty() ? given.value : text,
                               config::Source::flag(given.flag.spelling()));
 }
 

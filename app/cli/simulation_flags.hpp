@@ -14,7 +14,7 @@ std::vector<Flag> with_simulation_flags(std::vector<Flag> own);
 // Adds a layer for a flag that stands for a setting, and does nothing for any other.
 void add_setting(const Arguments::Given& given, config::Layers& layers);
 // The flag's value, or `text` in its place, for a layer whose errors name the flag.
-config::Node flag_value(const Arguments::Given& given, std::string text = "");
+config::Node flag_value(const Arguments::Given& given, const std::string& text = "");
 
 // Throws Error if the settings need a study.
 config::RunConfig resolve_one_run(const config::Layers& layers);

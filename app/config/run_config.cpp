@@ -85,7 +85,8 @@ void RunConfig::validate() const {
 
 platform::Config RunConfig::machine_to_build() const {
   platform::Config built = machine;
-  built.simulation.fast_forward = parse_integer(fast_forward).value_or(kNever);
+  // With a symbol, no count ends it.
+  built.simulation.fast_forward = parse_integer(fast_forward).value_or(kMaxFastForward);
   if (parse_event(sampling.event).without_skid()) built.pmu.skid = 0;
   return built;
 }
