@@ -20,7 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kMarkerFile = "lbrsim-study.json";
 constexpr std::string_view kMarker = "{\"format_version\": 1}\n";
 constexpr const char* kRunsFolder = "runs";
 constexpr const char* kFingerprintFile = "fingerprint.txt";

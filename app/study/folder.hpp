@@ -11,6 +11,7 @@
 
 namespace lbrsim::study {
 
+inline constexpr const char* kMarkerFile = "lbrsim-study.json";
 inline constexpr const char* kResultsFile = "results.csv";
 inline constexpr const char* kReportFile = "report.html";
 

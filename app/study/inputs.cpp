@@ -8,6 +8,7 @@
 #include <set>
 
 #include "app/config/text.hpp"
+#include "app/study/folder.hpp"
 
 namespace lbrsim::study {
 namespace {
@@ -26,7 +27,7 @@ std::string file_digest(const std::string& path) {
   return sum;
 }
 
-// Whole words, and their parts, so as to find the file in `--input=FILE` and in `sh -c 'a <FILE'`.
+// Whole words, and their parts, to find what `--input=FILE` and `sh -c 'PROGRAM <FILE'` name.
 std::set<std::string> possible_paths(const os::TaskConfig& task) {
   std::set<std::string> paths{config::find_program(task), task.stdin_path};
   for (const auto* words : {&task.command, &task.env}) {
@@ -34,6 +35,7 @@ std::set<std::string> possible_paths(const os::TaskConfig& task) {
       paths.insert(fs::path(task.cwd) / word);
       for (const std::string& part : config::split(word, " \t\n=<>|&;:,@()'\"")) {
         paths.insert(fs::path(task.cwd) / part);
+        paths.insert(config::find_program({.command = {part}, .env = task.env, .cwd = task.cwd}));
       }
     }
   }
@@ -42,6 +44,18 @@ std::set<std::string> possible_paths(const os::TaskConfig& task) {
     return path.starts_with("/proc/") || path.starts_with("/sys/") || path.starts_with("/dev/std");
   });
   return paths;
+}
+
+// A study's output may lie inside a folder of inputs, and is no input.
+void add_files(const fs::path& path, std::set<std::string>& files) {
+  files.insert(path);
+  if (!fs::is_directory(path)) return;
+  for (fs::recursive_directory_iterator entry(path), end; entry != end; ++entry) {
+    if (entry->is_directory() && fs::exists(entry->path() / kMarkerFile)) {
+      entry.disable_recursion_pending();
+    }
+    files.insert(entry->path());
+  }
 }
 
 std::string environment_digest() {
@@ -57,11 +71,8 @@ std::string digest(std::string_view bytes) {
 }
 
 Inputs::Inputs(const Study& study) : common_lines_(file_digest("/proc/self/exe") + " lbrsim\n") {
-  std::set<std::string> files(study.inputs.begin(), study.inputs.end());
-  for (const std::string& input : study.inputs) {
-    if (!fs::is_directory(input)) continue;
-    for (const auto& entry : fs::recursive_directory_iterator(input)) files.insert(entry.path());
-  }
+  std::set<std::string> files;
+  for (const std::string& input : study.inputs) add_files(input, files);
   for (const std::string& file : files) common_lines_ += line_for(file);
 }
 

@@ -118,6 +118,7 @@ class Reader {
       workloads_.push_back(nullptr);
     }
     check_size();
+    check_overrides();
     for (std::size_t workload = 0; workload < workloads_.size(); ++workload) {
       for (std::size_t design = 0; design < study_.design_count(); ++design) {
         Case& added = study_.cases.emplace_back(Case{workload, design});
@@ -226,6 +227,17 @@ class Reader {
     auto points = static_cast<double>(workloads_.size() * seed_count_);
     for (const Axis& axis : study_.axes) points *= static_cast<double>(axis.values.size());
     if (points > kMaxPoints) refuse_size(points);
+  }
+
+  void check_overrides() const {
+    for (const std::string& assignment : study_.assignments) {
+      const std::string key = assignment.substr(0, assignment.find('='));
+      if (study_.sweeps(key))
+        throw SettingError(key, "the study sweeps it, so a flag cannot set it");
+    }
+    if (!listed_seeds_.empty() && study_.sweeps("simulation.seed")) {
+      root_.find("seeds")->refuse("a list of seeds excludes sweeping simulation.seed");
+    }
   }
 
   [[noreturn]] void refuse_size(double points) const {

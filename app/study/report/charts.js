@@ -21,7 +21,7 @@ function add(parent, tag, properties = {}) {
 
 const short = value => value.toLocaleString('en', {maximumSignificantDigits: 4});
 const isMeasured = measure => study.cases.some(each => measure in each.estimates);
-const withUnit = (name, unit) => (unit ? `${name} (${unit})` : name);
+const withUnit = (name, unit) => (unit && !name.endsWith(unit) ? `${name} (${unit})` : name);
 const designName = choices =>
   study.axes.map((axis, i) => `${axis.key}=${axis.values[choices[i]]}`).join(', ');
 
@@ -52,7 +52,9 @@ function measureScale(measure, values) {
     type: 'linear', title: {display: true, text: withUnit(plainName(measure), unit)},
     suggestedMin: Math.min(...all), suggestedMax: Math.max(...all), ticks: {callback: short},
   };
-  if (unit !== 'share' && spansOctaves(all, 20)) {
+  if (unit !== 'share' && spansOctaves(all, 10)) {
+    scale.min = Math.min(...all) / 1.25;
+    scale.max = Math.max(...all) * 1.25;
     scale.type = 'logarithmic';
     scale.title.text += ', log scale';
     scale.afterBuildTicks = built => {
@@ -125,6 +127,7 @@ function targetLines(xMeasure, yMeasure) {
       ctx.save();
       ctx.font = '11px system-ui, sans-serif';
       ctx.fillStyle = '#5b6575';
+      ctx.textBaseline = 'alphabetic';
       for (const {measure, limit, condition} of study.targets) {
         if (measure === yMeasure) {
           const y = scales.y.getPixelForValue(limit);
@@ -153,11 +156,11 @@ function figure(parent, {title, note, type = 'scatter', datasets, x, y, plugins 
   const label = ({dataset, raw}) =>
     `${dataset.label}, ${raw.name}: ${short(raw.y)}${raw.margin ? ` ±${short(raw.margin)}` : ''}`;
   new Chart(canvas, {
-    type, data: {datasets}, plugins,
+    type, data: {datasets: datasets.filter(each => each.data.length > 0)}, plugins,
     options: {
       scales: {x, y}, layout: {padding: {top: 6, right: 6}},
       plugins: {
-        legend: {position: 'bottom', labels: {usePointStyle: true, boxWidth: 8, boxHeight: 8}},
+        legend: {position: 'bottom', labels: {usePointStyle: true, boxWidth: 7, boxHeight: 7, padding: 12}},
         tooltip: {callbacks: {title: () => '', label}},
       },
     },

@@ -172,6 +172,7 @@ TEST(Sweep, RefusesABadStudyBeforeAnyRun) {
       {"sweep: {lbr.depth: " + hundred + ", pmu.skid: " + hundred + "}\nseeds: 3",
        "limit is 20000"},
       {"seeds: 0", "at least one seed"},
+      {"seeds: [1]\nsweep: {simulation.seed: [2]}", "excludes"},
       {"seeds: 1e18", "limit"},
       {"seed: 3", "did you mean `seeds`"},
       {"targets: {accuracy.edge_overlp: '>= 0.9'}", "accuracy.edge_overlap"},
@@ -184,6 +185,16 @@ TEST(Sweep, RefusesABadStudyBeforeAnyRun) {
     EXPECT_THAT(outcome.err, HasSubstr(complaint)) << text;
     EXPECT_FALSE(exists(bench.path("out"))) << text;
   }
+}
+
+TEST(Sweep, RefusesAFlagThatTheSweepWouldOverride) {
+  EXPECT_THAT(StudyBench(kDepths).sweep({"--set", "lbr.depth=8"}).err, HasSubstr("sweeps it"));
+}
+
+TEST(Sweep, WarnsWhenRunsChangeTheirInput) {
+  const StudyBench bench("base: {tasks: [{command: [sh, -c, 'echo more >>log.txt']}]}");
+  bench.write("log.txt", "");
+  EXPECT_THAT(bench.sweep_ok().err, HasSubstr("log.txt changed during the study"));
 }
 
 TEST(Sweep, ADryRunListsPointsAndWritesNothing) {
@@ -224,6 +235,12 @@ slowdown: false
   rebuilt[0] = bench.write("lbrsim", read_file(lbrsim_path()) + "rebuilt");
   run_ok({"chmod", "+x", rebuilt[0]});
   expect_work(rebuilt, "0 reused, 3 to do");
+}
+
+TEST(Resume, ResultsAmongTheInputsAreNoInput) {
+  const StudyBench bench(kLoops + "inputs: .");
+  bench.sweep_ok();
+  EXPECT_THAT(bench.sweep_ok().err, HasSubstr("2 reused, 0 to do"));
 }
 
 TEST(Resume, KillsMakeNoDifference) {
