@@ -19,9 +19,6 @@ inline const std::string kStorageBits = "cost.storage_bits";
 inline const std::string kSlowdown = "cost.slowdown";
 inline const std::string kPeriod = "sampling.period";
 
-// Below this, a share of the samples is uncertain by ten points either way.
-inline constexpr unsigned kEnoughSamples = 100;
-
 // The single-valued statistics of a run, then the two that a study adds: slowdown and period.
 const std::vector<simulation::StatisticInfo>& measure_catalogue();
 

@@ -45,7 +45,7 @@ void warn(Point& point, const std::string& warning) {
 
 bool Point::has_too_few_samples() const {
   const auto samples = outcome.measures.number(kSampleCount);
-  return subject->config.sampling.enabled && samples && *samples < kEnoughSamples;
+  return subject->config.sampling.enabled && samples && *samples < simulation::kEnoughSamples;
 }
 
 Planner::Planner(const Study& study, const StudyFolder& folder, bool reuse)
@@ -135,19 +135,10 @@ std::optional<Outcome> Planner::within_budget(Point& point, u64 first_period, Pl
   return best;
 }
 
-// What only sampling uses goes back to its default, so that designs share the run where they can.
 const Outcome* Planner::unsampled(const Point& point, Plan& plan) {
-  const config::RunConfig defaults;
-  config::RunConfig config = seeded(point);
-  config.cpu = defaults.cpu;
-  config.machine.lbr = defaults.machine.lbr;
-  config.machine.pmu = defaults.machine.pmu;
-  config.driver = defaults.driver;
-  config.sampling = defaults.sampling;
-  config.sampling.enabled = false;
   const std::string& workload = study_.workloads[point.subject->workload];
-  return outcome_of(fmt::format("{} unsampled seed {}", workload, point.seed), std::move(config),
-                    plan);
+  const std::string label = fmt::format("{} unsampled seed {}", workload, point.seed);
+  return outcome_of(label, without_sampling(seeded(point)), plan);
 }
 
 const Outcome* Planner::outcome_of(const std::string& label, config::RunConfig config, Plan& plan) {

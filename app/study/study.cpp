@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <utility>
+#include <set>
 
 #include "app/config/catalogue.hpp"
 #include "app/config/layers.hpp"
@@ -125,8 +125,8 @@ class Reader {
         blaming(added, [&] { resolve(added); });
       }
     }
-    // Booting the machine takes longest, so it comes after all that can be refused without it.
-    for (const Case& each : study_.cases) blaming(each, [&] { check_start(each); });
+    // This takes longest, so it comes after all that can be refused without it.
+    for (const Case& each : study_.cases) blaming(each, [&] { check_loading(each); });
     return std::move(study_);
   }
 
@@ -260,6 +260,7 @@ class Reader {
     }
     subject.config = layers.resolve();
     if (subject.config.os.tasks.empty()) root_.refuse("there are no `tasks` to run");
+    check_budget(subject.config);
 
     subject.seeds = listed_seeds_;
     while (subject.seeds.size() < seed_count_) {
@@ -267,17 +268,20 @@ class Reader {
     }
   }
 
-  static void check_start(const Case& subject) {
-    config::RunConfig config = subject.config;
-    if (std::exchange(config.sampling.overhead_budget, 0) > 0) {
-      const std::string key = "sampling.overhead_budget";
-      if (config.sampling.frequency) throw SettingError(key, "excludes sampling.frequency");
-      if (!config.sampling.enabled) throw SettingError(key, "needs sampling.enabled");
-      if (!counts_cycles(config)) throw SettingError(key, "needs a core.model that counts cycles");
-    }
+  static void check_budget(const config::RunConfig& config) {
+    if (config.sampling.overhead_budget == 0) return;
+    const std::string key = "sampling.overhead_budget";
+    if (config.sampling.frequency) throw SettingError(key, "excludes sampling.frequency");
+    if (!config.sampling.enabled) throw SettingError(key, "needs sampling.enabled");
+    if (!counts_cycles(config)) throw SettingError(key, "needs a core.model that counts cycles");
+  }
+
+  // Boots a machine, but only once for all the designs that load the same programs.
+  void check_loading(const Case& subject) {
+    config::RunConfig config = without_sampling(subject.config);
     // Each run will write these in its own folder.
     for (auto& task : config.os.tasks) task.stdout_path = task.stderr_path = "";
-    simulation::check(config);
+    if (loaded_.insert(config::effective_yaml(config)).second) simulation::check(config);
   }
 
   template <typename Action>
@@ -297,12 +301,24 @@ class Reader {
   std::vector<const Node*> axes_;
   u64 seed_count_ = 1;
   std::vector<u64> listed_seeds_;
+  std::set<std::string> loaded_;
 };
 
 }  // namespace
 
 bool counts_cycles(const config::RunConfig& config) {
   return config.machine.core.model != core::Model::functional;
+}
+
+config::RunConfig without_sampling(config::RunConfig config) {
+  const config::RunConfig defaults;
+  config.cpu = defaults.cpu;
+  config.machine.lbr = defaults.machine.lbr;
+  config.machine.pmu = defaults.machine.pmu;
+  config.driver = defaults.driver;
+  config.sampling = defaults.sampling;
+  config.sampling.enabled = false;
+  return config;
 }
 
 std::string Target::condition() const {

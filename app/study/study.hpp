@@ -36,6 +36,10 @@ struct Case {
 
 bool counts_cycles(const config::RunConfig& config);
 
+// What only sampling uses goes back to its default, so that designs that differ in no more are
+// equal.
+config::RunConfig without_sampling(config::RunConfig config);
+
 struct Study {
   std::string name;
   std::string path;                      // Absolute.

@@ -150,7 +150,7 @@ Table summary_table(const Study& study, std::span<const CaseSummary> cases) {
   if (std::any_of(cases.begin(), cases.end(), std::mem_fn(&CaseSummary::too_few_samples))) {
     table.footnotes.push_back(fmt::format(
         "* Warning: too few samples to judge (under {}). Lengthen the run or shorten the period.",
-        kEnoughSamples));
+        simulation::kEnoughSamples));
   }
   return table;
 }
