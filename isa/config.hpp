@@ -8,7 +8,7 @@ namespace lbrsim::isa {
 enum class Level { baseline, v2, v3 };
 
 struct Config {
-  Level level = Level::baseline;
+  Level level = Level::v3;
 
   void declare(SettingVisitor& settings) {
     settings.choice({"isa.level", "",
