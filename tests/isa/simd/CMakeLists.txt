@@ -1,0 +1,1 @@
+lbrsim_test(simd isa_harness)
