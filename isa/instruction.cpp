@@ -30,6 +30,18 @@ std::optional<ZydisDisassembledInstruction> disassembled(std::span<const u8> cod
   return ZYAN_SUCCESS(status) ? std::optional(instruction) : std::nullopt;
 }
 
+// With 32-bit addresses, Zydis 4.0 takes the SIB byte's "no base" for r13d.
+void mend_missing_base(Instruction& instruction) {
+  if (instruction.info.raw.modrm.mod != 0) return;
+  for (unsigned index = 0; index < instruction.operand_count(); ++index) {
+    ZydisDecodedOperandMem& memory = instruction.operands[index].mem;
+    if (instruction.is_memory(index) && memory.base == ZYDIS_REGISTER_R13D) {
+      memory.base = ZYDIS_REGISTER_NONE;
+      memory.disp = {ZYAN_TRUE, instruction.info.raw.disp.value};
+    }
+  }
+}
+
 }  // namespace
 
 ZydisRegisterClass Instruction::register_class(unsigned operand) const {
@@ -43,7 +55,7 @@ DecodeResult decode(std::span<const u8> code, u64 address, Level level, Instruct
   instruction.address = address;
   switch (ZydisDecoderDecodeFull(&decoders[static_cast<unsigned>(level)], code.data(), code.size(),
                                  &instruction.info, instruction.operands.data())) {
-    case ZYAN_STATUS_SUCCESS: return DecodeResult::ok;
+    case ZYAN_STATUS_SUCCESS: mend_missing_base(instruction); return DecodeResult::ok;
     case ZYDIS_STATUS_NO_MORE_DATA: return DecodeResult::truncated;
     case ZYDIS_STATUS_INSTRUCTION_TOO_LONG: return DecodeResult::too_long;
     default: return DecodeResult::invalid;

@@ -1,6 +1,5 @@
 // Testing, finding, counting and gathering bits.
-#include <nmmintrin.h>
-#include <x86gprintrin.h>
+#include <immintrin.h>
 
 #include <bit>
 
@@ -82,7 +81,7 @@ constexpr auto kAndn = []<typename T>(Flags& f, T a, T b) { return logical<T>(f,
 constexpr auto kPdep = []<typename T>(Flags&, T a, T mask) -> T { return _pdep_u64(a, mask); };
 constexpr auto kPext = []<typename T>(Flags&, T a, T mask) -> T { return _pext_u64(a, mask); };
 constexpr auto kBextr = []<typename T>(Flags& f, T a, T range) {
-  return logical<T>(f, __bextr_u64(a, range));
+  return logical<T>(f, _bextr_u64(a, field(range, 7, 0), field(range, 15, 8)));
 };
 constexpr auto kBzhi = []<typename T>(Flags& f, T a, T index) {
   return with_carry<T>(f, _bzhi_u64(a, index), static_cast<u8>(index) >= kBits<T>);

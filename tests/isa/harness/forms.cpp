@@ -64,7 +64,8 @@ class Walk {
   Walk() {
     for (const bool vex : {false, true}) {
       for (u8 map = vex ? 1 : 0; map < 4; ++map) {
-        for (u8 prefixes = 0; prefixes < (vex ? 4 : 6); ++prefixes) {
+        const u8 prefix_choices = vex ? 4 : 6;
+        for (u8 prefixes = 0; prefixes < prefix_choices; ++prefixes) {
           for (unsigned wl = 0; wl < (vex ? 4 : 2); ++wl) {
             visit_map({vex, map, prefixes, wl % 2 == 1, wl / 2 == 1});
           }

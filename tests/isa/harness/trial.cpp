@@ -211,13 +211,6 @@ bool cannot_be_aimed(const Instruction& instruction) {
          (chooses_state(memory.base) || chooses_state(memory.index));
 }
 
-// Zydis 4.0 takes the SIB byte's "no base" for r13d if addresses have 32 bits.
-bool is_misread_by_zydis(const Instruction& instruction) {
-  const ZydisDecodedInstruction& info = instruction.info;
-  return info.address_width == 32 && info.raw.modrm.mod == 0 && info.raw.sib.base == 5 &&
-         (info.raw.rex.B != 0 || info.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX);
-}
-
 }  // namespace
 
 bool differs_by_vendor(const Instruction& instruction) {
@@ -238,8 +231,7 @@ Trial random_trial(const Form& form, Random& random) {
   Trial trial;
   do {
     trial.code = random_encoding(form, random, kCode, trial.instruction);
-  } while (differs_by_vendor(trial.instruction) || cannot_be_aimed(trial.instruction) ||
-           is_misread_by_zydis(trial.instruction));
+  } while (differs_by_vendor(trial.instruction) || cannot_be_aimed(trial.instruction));
   trial.code.push_back(kInt3);
   trial.address = 0;
   Builder(trial, random).build();
