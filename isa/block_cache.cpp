@@ -7,7 +7,6 @@ namespace {
 
 // About 150 MB with timing notes, and twice what a run of cc1 needs.
 constexpr std::size_t kMaxBlocks = 200'000;
-constexpr std::size_t kRecentSlots = 1 << 14;
 
 void code_changed(Cpu&, const Op* op) { raise(*op, Fault::kCodeChanged); }
 
@@ -32,7 +31,7 @@ Block* BlockCache::find(u64 address, u64 physical) {
   return nullptr;
 }
 
-Block& BlockCache::insert(Block block) {
+Block& BlockCache::insert(Block&& block) {
   if (by_physical_.size() == kMaxBlocks) clear();
   if (unused_.empty()) unused_.push_back(&blocks_.emplace_back());
   Block& slot = *unused_.back();

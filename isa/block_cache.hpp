@@ -16,10 +16,10 @@ class BlockCache {
   explicit BlockCache(u64 memory_size);
 
   // The block last seen at an address with the same low bits.
-  Block*& recent(u64 address) { return recent_[(address ^ (address >> 14)) % recent_.size()]; }
+  Block*& recent(u64 address) { return recent_[(address ^ (address >> 16)) % kRecentSlots]; }
 
   Block* find(u64 address, u64 physical);
-  Block& insert(Block block);
+  Block& insert(Block&& block);
   void remove(Block& block);
 
   bool holds_code(u64 physical) const { return frame_has_code_[physical >> kPageShift]; }
@@ -28,6 +28,8 @@ class BlockCache {
   void invalidate(u64 physical, u64 size);
 
  private:
+  static constexpr std::size_t kRecentSlots = 1 << 16;
+
   void clear();
 
   std::deque<Block> blocks_;

@@ -2,6 +2,7 @@
 
 #include <Zydis/Zydis.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "common/error.hpp"
@@ -73,11 +74,11 @@ u8 addressing_of(const ZydisDecodedInstruction& info) {
   throw Error("instruction not implemented: " + description);
 }
 
-void append(Block& block, const Instruction& instruction, Op op) {
-  op.position = block.size++;
-  block.ops.push_back(op);
+void append(Block& block, const Instruction& instruction) {
+  ++block.size;
   block.kind = block_kind(instruction);
   block.branch = branch_kind(instruction);
+  block.has_fixed_successors = block.branch == BranchKind::none || instruction.is_immediate(0);
   block.last_length = instruction.info.length;
   block.end = instruction.end();
   block.offsets.push_back(static_cast<u16>(block.end - block.address));
@@ -110,7 +111,9 @@ Op bind(const Instruction& instruction) {
 std::optional<Block> decode_block(Cpu& cpu, std::span<const u8> code, unsigned max_instructions) {
   const Level level = cpu.config().level;
   Block block{.address = cpu.regs.rip, .end = cpu.regs.rip, .offsets = {0}};
+  block.offsets.reserve(8);
   Instruction instruction;
+  std::array<Op, kMaxBlockInstructions + 1> ops;
   while (block.size < max_instructions && block.kind == BlockKind::plain &&
          block.branch == BranchKind::none) {
     const auto rest = code.subspan(block.offsets.back());
@@ -123,10 +126,13 @@ std::optional<Block> decode_block(Cpu& cpu, std::span<const u8> code, unsigned m
       break;
     if (result == DecodeResult::truncated) return std::nullopt;
     if (op.run == nullptr) refuse(cpu, rest, result, instruction);
-    append(block, instruction, op);
+    ops[block.size] = op;
+    ops[block.size].position = block.size;
+    append(block, instruction);
   }
-  block.ops.push_back(leaving_op(block.end));
-  block.ops.shrink_to_fit();
+  ops[block.size] = leaving_op(block.end);
+  block.ops = std::make_unique<Op[]>(block.size + 1);
+  std::copy_n(ops.begin(), block.size + 1, block.ops.get());
   block.code.assign(code.begin(), code.begin() + block.offsets.back());
   return block;
 }

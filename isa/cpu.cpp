@@ -20,7 +20,7 @@ void Cpu::set_code_segment(u16 selector) {
 Block& Cpu::block_at_rip() {
   Block*& recent = blocks_.recent(regs.rip);
   if (!is_at_rip(*recent)) {
-    recent = &find_or_decode_block();
+    recent = &find_or_decode_block(*recent);
     recent->stamp = stamp_;
   }
   return *recent;
@@ -31,9 +31,12 @@ void Cpu::execute_one(const Block& block, unsigned position) {
   ops[0].run(*this, ops.data());
 }
 
-Block& Cpu::find_or_decode_block() {
+Block& Cpu::find_or_decode_block(Block& guess) {
   const u64 physical = translate({}, regs.rip, Access::fetch);
-  if (Block* block = blocks_.find(regs.rip, physical)) {
+  // After a flush of the TLB most blocks are still right, and need only a new stamp.
+  const bool guess_holds =
+      guess.stamp != 0 && guess.address == regs.rip && guess.physical == physical;
+  if (Block* block = guess_holds ? &guess : blocks_.find(regs.rip, physical)) {
     if (block->next_frame == kNever ||
         block->next_frame == translate({}, page_start(block->end), Access::fetch)) {
       return *block;

@@ -56,13 +56,14 @@ class Cpu {
   Block& block_at_rip();
 
   Block& block_after(Block& previous) {
-    Block*& guess = previous.successor[branch_taken ? 1 : 0];
+    Block*& guess =
+        previous.has_fixed_successors ? previous.successor[branch_taken] : blocks_.recent(regs.rip);
     if (!is_at_rip(*guess)) [[unlikely]]
       guess = &block_at_rip();
     return *guess;
   }
 
-  void execute(const Block& block) { block.ops[0].run(*this, block.ops.data()); }
+  void execute(const Block& block) { block.ops[0].run(*this, block.ops.get()); }
   void execute_one(const Block& block, unsigned position);
 
   // Privilege and paging.
@@ -163,7 +164,7 @@ class Cpu {
   }
 
   u64 translate(const Op& op, u64 address, Access access);
-  Block& find_or_decode_block();
+  Block& find_or_decode_block(Block& guess);
   Block& decode_and_insert(u64 physical);
 
   Tlbs* tlbs_ = &kernel_tlbs_;

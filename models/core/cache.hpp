@@ -8,6 +8,7 @@
 namespace lbrsim::core {
 
 inline constexpr u64 kLineBytes = 64;
+inline constexpr u64 kMaxWays = 64;
 
 // One level of cache, with LRU replacement. It holds no data, only when each line arrives.
 class Cache {
@@ -18,12 +19,7 @@ class Cache {
 
   // The cycle at which a request made at `cycle` has its data.
   u64 access(u64 address, u64 cycle) {
-    const u64 number = address / kLineBytes;
-    Line* line = hints_[number & hint_mask_];
-    if (line->number != number) [[unlikely]]
-      line = &find_or_fill(number, cycle);
-    line->last_use = ++uses_;
-    return std::max(cycle + latency_, line->arrival);
+    return std::max(cycle + latency_, touch(address / kLineBytes, cycle).arrival);
   }
 
   u64 misses() const { return misses_; }
@@ -34,10 +30,19 @@ class Cache {
     u64 number = kNever;
     u64 arrival = 0;
     u64 last_use = 0;
+    bool requested = false;  // By the level above, and not merely prefetched.
   };
 
+  Line& touch(u64 number, u64 cycle) {
+    Line* line = hints_[number & hint_mask_];
+    if (line->number != number) [[unlikely]]
+      line = &find_or_fill(number, cycle);
+    line->last_use = ++uses_;
+    return *line;
+  }
+
   Line& find_or_fill(u64 number, u64 cycle);
-  u64 access_and_prefetch(u64 address, u64 cycle);
+  u64 access_and_prefetch(u64 number, u64 cycle);
 
   std::vector<Line*> hints_;  // Where a line was last found, so that most hits cost one comparison.
   u64 hint_mask_;

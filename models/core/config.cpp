@@ -14,7 +14,7 @@ constexpr Range<u64> kStages{0, 200};
 constexpr Range<u64> kQueue{1, 2048};
 constexpr Range<u64> kCost{1, 100'000};
 constexpr Range<u64> kKilobytes{1, 1 << 18};
-constexpr Range<u64> kWays{1, 64};
+constexpr Range<u64> kWays{1, kMaxWays};
 constexpr Range<u64> kCacheLatency{1, 10'000};
 
 void declare_pipeline(SettingVisitor& settings, Config& config) {
@@ -88,9 +88,9 @@ void declare_caches(SettingVisitor& settings, Config& config) {
   settings.integer({"core.l2.ways", "", "Its associativity"}, config.l2.ways, kWays);
   settings.integer({"core.l2.latency", "cycles", "Load to use on a hit there"}, config.l2.latency,
                    kCacheLatency);
-  settings.integer(
-      {"core.l2.prefetch", "lines", "Following lines that each request brings into L2"},
-      config.prefetch_lines, {0, 16});
+  settings.integer({"core.l2.prefetch", "lines",
+                    "Following lines that the first request for a line brings into L2"},
+                   config.prefetch_lines, {0, 16});
   settings.integer({"core.l3.size", "kB", "Third-level cache; 0 for none"}, config.l3.kilobytes,
                    {0, kKilobytes.max});
   settings.integer({"core.l3.ways", "", "Its associativity"}, config.l3.ways, kWays);

@@ -23,7 +23,7 @@ class Pipeline {
   u64 now() const { return cycle_of(retire_); }
 
   // Starts a block, before it is executed. Returns the most cycles that it can take.
-  u64 fetch(isa::Block& block) {
+  [[gnu::always_inline]] u64 fetch(isa::Block& block) {
     if (block.notes == nullptr) [[unlikely]]
       block.notes = time_block(block, config_, level_);
     const TimedBlock& timed = notes(block);

@@ -21,7 +21,7 @@ struct Config {
     settings.choice({"predictor.direction", "", "How conditional branches are predicted"},
                     direction, {"tage", "gshare", "bimodal", "perfect"});
     settings.integer({"predictor.counter_bits", "index bits",
-                      "Size of the table of two-bit counters: bimodal, gshare, and TAGE's base"},
+                      "Size of the table of counters: bimodal, gshare, and TAGE's base"},
                      counter_bits, {1, 24});
     settings.integer({"predictor.gshare_history", "branches", "Outcomes that gshare hashes in"},
                      gshare_history, {0, 24});

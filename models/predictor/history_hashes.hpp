@@ -40,7 +40,7 @@ class HistoryHashes {
   u32& word_at(u64 position) { return words_[position / kWord % words_.size()]; }
 
   // The next 32 outcomes to leave a long history are already known.
-  void refill() {
+  [[gnu::noinline]] void refill() {
     word_at(count_ - kWord) = newest_word_;
     for (unsigned lane = 0; lane < kLanes; ++lane) {
       if (lengths_[lane] < kWord) continue;

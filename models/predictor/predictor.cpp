@@ -1,5 +1,6 @@
 #include "models/predictor/predictor.hpp"
 
+#include "models/predictor/counters.hpp"
 #include "models/predictor/tage.hpp"
 #include "models/predictor/targets.hpp"
 
@@ -21,12 +22,15 @@ class Unit final : public Predictor {
         indirect_(config),
         zero_length_call_pushes_(config.zero_length_call_pushes) {}
 
-  Prediction resolve(const RetiredBranch& branch) override {
-    if (branch.kind == BranchKind::conditional) {
-      const bool right = predicts_direction(branch);
-      const Prediction target = branch.taken ? direct_target(branch) : Prediction::correct;
-      return right ? target : Prediction::wrong;
-    }
+  [[gnu::flatten]] Prediction resolve(const RetiredBranch& branch) override {
+    if (branch.kind != BranchKind::conditional) return unconditional(branch);
+    const bool right = predicts_direction(branch);
+    const Prediction target = branch.taken ? direct_target(branch) : Prediction::correct;
+    return right ? target : Prediction::wrong;
+  }
+
+ private:
+  [[gnu::noinline]] Prediction unconditional(const RetiredBranch& branch) {
     if (is_call(branch.kind) &&
         (branch.kind != BranchKind::zero_length_call || zero_length_call_pushes_)) {
       returns_.push(branch.from + branch.length);
@@ -42,7 +46,6 @@ class Unit final : public Predictor {
     }
   }
 
- private:
   bool predicts_direction([[maybe_unused]] const RetiredBranch& branch) {
     if constexpr (std::is_same_v<DirectionPredictor, Oracle>) {
       return true;

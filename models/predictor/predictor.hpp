@@ -10,7 +10,7 @@
 namespace lbrsim::predictor {
 
 // The branch prediction unit. It learns at once, as if each branch resolved before the next.
-class Predictor : public sc_core::sc_module, public BranchPredictor {
+class Predictor : public BranchPredictor, public sc_core::sc_module {
  public:
   static std::unique_ptr<Predictor> create(const char* name, const Config& config);
 

@@ -4,38 +4,48 @@
 
 #include <immintrin.h>
 
+#include <algorithm>
 #include <bit>
+#include <cstring>
+#include <vector>
 
-#include "models/predictor/counters.hpp"
+#include "models/predictor/config.hpp"
 #include "models/predictor/history_hashes.hpp"
 
 namespace lbrsim::predictor {
 
+// Table 0 is the base, which has no tags and so always hits. Table n is in lane n - 1.
 class Tage {
  public:
   explicit Tage(const Config& config);
 
   bool predict(u64 address) {
     const Lanes mixed = history_.hashes() + static_cast<u32>((address * kMixer) >> 32);
-    slots_ = (mixed >> index_shift_) + table_starts_;
+    const Lanes slots = (mixed >> index_shift_) + table_starts_;
+    slots_[0] = static_cast<u32>(address & base_mask_);
+    std::memcpy(&slots_[1], &slots, sizeof slots);
     tags_ = (mixed >> tag_shift_) & kTagMask;
-    const auto found = reinterpret_cast<Lanes>(_mm256_i32gather_epi32(
-        reinterpret_cast<const int*>(entries_.data()), reinterpret_cast<__m256i>(slots_), 4));
-    hits_ = _mm256_movemask_ps(reinterpret_cast<__m256>((found & 0xFFFF) == tags_));
 
-    base_prediction_ = base_.predict(address);
-    if (hits_ == 0) return prediction_ = base_prediction_;
-    const Entry& provider = entry(longest(hits_));
-    const bool use_alternative = provider.is_new() && trust_in_new_entries_ < 0;
-    return prediction_ = use_alternative ? alternative() : provider.taken();
+    // Eight plain loads beat the gather instruction on most hosts.
+    const Lanes found{raw(1), raw(2), raw(3), raw(4), raw(5), raw(6), raw(7), raw(8)};
+    hits_ = top_bits((found & 0xFFFF) == tags_) << 1 | 1;
+    const unsigned says_taken = ~(top_bits(found) << 1 | raw(0) >> 31);
+    provider_ = longest(hits_);
+    provider_says_taken_ = (says_taken >> provider_ & 1) != 0;
+    const unsigned runner_up = longest((hits_ ^ 1U << provider_) | 1);
+    contested_ = (says_taken >> runner_up & 1) != provider_says_taken_;
+
+    const bool overruled = contested_ & entry(provider_).is_new() & (trust_in_new_entries_ < 0);
+    return prediction_ = provider_says_taken_ != overruled;
   }
 
   void learn(bool taken) {
-    if (hits_ == 0) {
-      base_.learn(taken);
-    } else {
-      train_provider(taken);
-    }
+    Entry& provider = entry(provider_);
+    // Only a disagreement with the runner-up shows whether an entry is worth its place.
+    const int merit = contested_ * (provider_says_taken_ == taken ? 1 : -1);
+    trust_in_new_entries_ = std::clamp(trust_in_new_entries_ + merit * provider.is_new(), -8, 7);
+    provider = {provider.tag, static_cast<u8>(std::clamp(provider.useful + merit, 0, 3)),
+                static_cast<i8>(std::clamp(provider.counter + 2 * taken - 1, -4, 3))};
     if (prediction_ != taken) allocate(taken);
     history_.push(taken);
   }
@@ -45,49 +55,38 @@ class Tage {
   static constexpr unsigned kTagBits = 12;
   static constexpr u32 kTagMask = low_bits(kTagBits);
 
-  struct Entry {
-    u16 tag = 0xFFFF;  // First, for the vector comparison.
-    i8 counter = 0;    // From -4 to 3.
-    u8 useful = 0;     // From 0 to 3.
+  // As one word, the tag is its low half, and its top bit is set for "not taken".
+  struct alignas(u32) Entry {
+    u16 tag = 0xFFFF;
+    u8 useful = 0;    // From 0 to 3.
+    i8 counter = -1;  // From -4 to 3.
 
-    bool taken() const { return counter >= 0; }
-    bool is_new() const { return useful == 0 && (counter == 0 || counter == -1); }
+    bool is_new() const { return (useful == 0) & (counter == 0 || counter == -1); }
   };
 
-  static unsigned longest(unsigned tables) { return std::bit_width(tables) - 1; }
+  static unsigned top_bits(auto lanes) {
+    return _mm256_movemask_ps(reinterpret_cast<__m256>(lanes));
+  }
+  static unsigned longest(unsigned tables) { return 31 - __builtin_clz(tables); }
   Entry& entry(unsigned table) { return entries_[slots_[table]]; }
-
-  // What would have been predicted without the provider.
-  bool alternative() {
-    const unsigned others = hits_ & low_bits(longest(hits_));
-    return others == 0 ? base_prediction_ : entry(longest(others)).taken();
-  }
-
-  void train_provider(bool taken) {
-    Entry& provider = entry(longest(hits_));
-    if (provider.taken() != alternative()) {
-      const int step = provider.taken() == taken ? 1 : -1;
-      if (provider.is_new())
-        trust_in_new_entries_ = std::clamp(trust_in_new_entries_ + step, -8, 7);
-      provider.useful = static_cast<u8>(std::clamp(provider.useful + step, 0, 3));
-    }
-    provider.counter = static_cast<i8>(std::clamp(provider.counter + (taken ? 1 : -1), -4, 3));
-  }
+  u32 raw(unsigned table) { return std::bit_cast<u32>(entry(table)); }
 
   void allocate(bool taken);
 
   HistoryHashes history_;
   Lanes table_starts_{};
-  Lanes slots_{};
   Lanes tags_{};
-  Bimodal base_;
+  std::array<u32, kLanes + 1> slots_{};
   std::vector<Entry> entries_;
+  u64 base_mask_;
   unsigned index_shift_;
   unsigned tag_shift_;
   unsigned hits_ = 0;  // One bit for each table.
+  unsigned provider_ = 0;
   int trust_in_new_entries_ = 0;
   u64 allocations_ = 0;
-  bool base_prediction_ = false;
+  bool provider_says_taken_ = false;
+  bool contested_ = false;
   bool prediction_ = false;
 };
 

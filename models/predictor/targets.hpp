@@ -19,12 +19,8 @@ class TargetBuffer {
   // Stores the target, and returns the one that it held, or 0.
   u64 exchange(u64 address, u64 target) {
     Set& set = sets_[(address ^ (address >> 10)) & set_mask_];
-    if (set.front().address != address) [[unlikely]] {
-      const auto way = std::find_if(set.begin(), set.end() - 1,
-                                    [&](const Entry& entry) { return entry.address == address; });
-      if (way->address != address) *way = {address, 0};
-      std::rotate(set.begin(), way, way + 1);
-    }
+    if (set.front().address != address) [[unlikely]]
+      bring_to_front(set, address);
     return std::exchange(set.front().target, target);
   }
 
@@ -36,6 +32,14 @@ class TargetBuffer {
     u64 target = 0;
   };
   using Set = std::array<Entry, kWays>;
+
+  [[gnu::noinline]] static void bring_to_front(Set& set, u64 address) {
+    Entry moving = set.front();
+    for (unsigned way = 1; way < kWays && moving.address != address; ++way) {
+      std::swap(moving, set[way]);
+    }
+    set.front() = {address, moving.address == address ? moving.target : 0};
+  }
 
   std::vector<Set> sets_;
   u64 set_mask_;
