@@ -11,3 +11,8 @@ pmu:
   counters: 2
   counter_bits: 40
   skid: 30
+core:  # Its own width and window; stages, ports, latencies and caches are Skylake's.
+  model: in_order
+  width: 2
+  retire_width: 2
+  reorder_buffer: 16

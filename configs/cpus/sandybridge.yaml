@@ -11,3 +11,8 @@ pmu:
   counters: 4
   counter_bits: 48
   skid: 30
+core:  # Its own width and window; stages, ports, latencies and caches are Skylake's.
+  model: out_of_order
+  width: 4
+  retire_width: 4
+  reorder_buffer: 168

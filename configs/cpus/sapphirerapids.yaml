@@ -11,3 +11,8 @@ pmu:
   counters: 8
   counter_bits: 48
   skid: 30
+core:  # Its own width and window; stages, ports, latencies and caches are Skylake's.
+  model: out_of_order
+  width: 6
+  retire_width: 8
+  reorder_buffer: 512
