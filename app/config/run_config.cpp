@@ -86,7 +86,7 @@ void RunConfig::validate() const {
 platform::Config RunConfig::machine_to_build() const {
   platform::Config built = machine;
   // With a symbol, no count ends it.
-  built.simulation.fast_forward = parse_integer(fast_forward).value_or(kMaxFastForward);
+  built.simulation.fast_forward = parse_integer(fast_forward).value_or(kNever);
   if (parse_event(sampling.event).without_skid()) built.pmu.skid = 0;
   return built;
 }
@@ -102,7 +102,7 @@ kernel::SamplingRequest RunConfig::sampling_request() const {
   // With a frequency this is a first guess, which is low so that a rare event is sampled too.
   const u64 guess =
       event.event == kernel::Event::cycles ? frequency_cycles : frequency_cycles / 1000;
-  const u64 period = sampling.period.value_or(std::clamp<u64>(guess, 1, sampling.kMaxPeriod));
+  const u64 period = sampling.period.value_or(std::clamp<u64>(guess, 1, kernel::kMaxPeriod));
   const auto jitter = static_cast<u64>(sampling.jitter * static_cast<double>(period));
   return {.enabled = sampling.enabled,
           .event = event.event,

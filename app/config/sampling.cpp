@@ -15,7 +15,7 @@ void SamplingConfig::declare(SettingVisitor& settings) {
   settings.integer(
       {"sampling.period", "events",
        "From one sample to the next; 100003 unless this or `sampling.frequency` is set"},
-      period, {1, kMaxPeriod});
+      period, {1, kernel::kMaxPeriod});
   settings.integer({"sampling.frequency", "Hz",
                     "Samples a simulated second, for which the driver adapts the period"},
                    frequency, {1, kMaxFrequency});

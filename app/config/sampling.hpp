@@ -13,7 +13,6 @@ namespace lbrsim::config {
 struct SamplingConfig {
   // A prime, so that few loops are in step with it.
   static constexpr u64 kDefaultPeriod = 100'003;
-  static constexpr u64 kMaxPeriod = low_bits(31);
   static constexpr u64 kMaxFrequency = 1'000'000;
 
   bool enabled = true;

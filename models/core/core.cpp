@@ -115,6 +115,7 @@ bool Core::is_tracing() const {
 void Core::trace_instruction(u64 address) {
   TracedInstruction instruction{.address = address,
                                 .code = std::span(block_->code).subspan(address - block_->address),
+                                .cycle = now(),
                                 .mispredicted = unreported_.branch_misses != 0,
                                 .user_afterwards = cpu_.in_user_mode(),
                                 .stages = pipeline_->last_stages()};
@@ -191,6 +192,7 @@ void Core::supervise() {
 }
 
 void Core::start_timing() {
+  fast_forwarding_ = false;
   timing_start_ = kNever;
   fast_forward_address_ = kNever;
   if (control_.fast_forward != 0 || control_.warmup != 0) {

@@ -52,7 +52,7 @@ class Core : public sc_core::sc_module, private isa::Environment {
 
   // Ends fast-forward when a block starts at this address.
   void end_fast_forward_at(u64 address) {
-    if (timing_start_ != kNever) fast_forward_address_ = address;
+    if (fast_forwarding_) fast_forward_address_ = address;
   }
 
   // SystemC would turn an exception in a thread into a report of its own, so it is kept for here.
@@ -127,6 +127,7 @@ class Core : public sc_core::sc_module, private isa::Environment {
   u64 timing_start_;  // These two are in user instructions, and kNever once passed.
   u64 measuring_start_ = kNever;
   u64 fast_forward_address_ = kNever;
+  bool fast_forwarding_ = true;
   bool stopped_ = false;
   std::exception_ptr failure_;
 };

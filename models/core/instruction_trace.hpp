@@ -22,6 +22,7 @@ struct StageCycles {
 struct TracedInstruction {
   u64 address;
   std::span<const u8> code;  // From its first byte.
+  u64 cycle;                 // When the rest of the machine learnt of it.
   bool mispredicted;
   bool user_afterwards;
   std::optional<StageCycles> stages;  // None for a compare that is fused with the next instruction.

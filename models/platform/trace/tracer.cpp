@@ -49,9 +49,7 @@ void Tracer::instruction_retired(const core::TracedInstruction& instruction) {
   if (pipeline_view_) pipeline_view_->add(instruction);
   if (waveform_) {
     waveform_->add(instruction);
-    if (instruction.stages) {
-      waveform_->set_state(instruction.stages->retire, instruction.user_afterwards, lbr_.peek());
-    }
+    waveform_->set_state(instruction.cycle, instruction.user_afterwards, lbr_.peek());
   }
 }
 

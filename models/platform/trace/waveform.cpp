@@ -2,7 +2,7 @@
 
 #include <sysc/tracing/sc_tracing_ids.h>
 
-#include <cstdio>
+#include <filesystem>
 #include <sstream>
 
 #include "models/interfaces/fresh_simulation.hpp"
@@ -21,7 +21,7 @@ void update(T& value, const std::map<u64, T>& changes, u64 cycle) {
 }  // namespace
 
 Waveform::Waveform(const std::string& path, u64 first_cycle, u64 cycles)
-    : path_(path), file_(path), first_cycle_(first_cycle), activity_(cycles) {}
+    : file_(path), first_cycle_(first_cycle), activity_(cycles) {}
 
 Waveform::Activity& Waveform::at(u64 cycle) {
   return cycle - first_cycle_ < activity_.size() ? activity_[cycle - first_cycle_] : outside_range_;
@@ -46,8 +46,10 @@ void Waveform::set_state(u64 cycle, bool user, const lbr::Snapshot& lbr) {
 
 void Waveform::write(const sc_core::sc_time& period, u64 last_cycle) {
   using namespace sc_core;
-  // SystemC adds an extension of its own to the name.
-  const std::string draft = path_ + ".draft";
+  // SystemC adds an extension of its own to the name, so it writes elsewhere first.
+  std::string folder = std::filesystem::temp_directory_path() / "lbrsim-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) throw Error("cannot make " + folder + " for the waveform");
+  const std::string draft = folder + "/draft";
   {
     const FreshSimulation replay;
     sc_report_handler::set_actions(SC_ID_TRACING_TIMESCALE_UNIT_, SC_DO_NOTHING);
@@ -82,7 +84,7 @@ void Waveform::write(const sc_core::sc_time& period, u64 last_cycle) {
   }
   std::ostringstream text;
   text << std::ifstream(draft + ".vcd").rdbuf();
-  std::remove((draft + ".vcd").c_str());
+  std::filesystem::remove_all(folder);
   file_.write(text.view());
   file_.close();
 }

@@ -36,7 +36,6 @@ class Waveform {
 
   Activity& at(u64 cycle);
 
-  std::string path_;
   TextFile file_;
   u64 first_cycle_;
   std::vector<Activity> activity_;
