@@ -9,18 +9,19 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-if(LBRSIM_TESTS)
-  enable_testing()
-endif()
-
-foreach(folder common isa models/interfaces models/predictor models/core models/lbr models/pmu
-        models/platform models/kernel models/os app/config app/analysis app/output app/simulation
-        app/study app/cli workloads)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(folder
+        common isa
+        models/interfaces models/predictor models/core models/lbr models/pmu models/platform
+        models/kernel models/os
+        app/config app/analysis app/output app/simulation app/study app/cli
+        workloads)
+  add_subdirectory(${folder})
 endforeach()
 
 if(LBRSIM_TESTS)
+  enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples/lbr_alone)
 endif()
+
+include(cmake/install.cmake)

@@ -4,11 +4,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(zydis REQUIRED)
 
-find_package(PkgConfig REQUIRED)
+include(cmake/systemc.cmake)
 pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
-pkg_check_modules(systemc REQUIRED IMPORTED_TARGET systemc)
-# Debian's SystemC was built as C++17 and checks that at link time.
-target_compile_definitions(PkgConfig::systemc INTERFACE SC_CPLUSPLUS=201703L)
 
 if(LBRSIM_TESTS)
   find_package(GTest REQUIRED)

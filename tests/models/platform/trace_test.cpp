@@ -1,0 +1,166 @@
+#include <gmock/gmock.h>
+
+#include <map>
+#include <sstream>
+
+#include "tests/support/files.hpp"
+#include "tests/support/paths.hpp"
+#include "tests/support/perf.hpp"
+#include "tests/support/results.hpp"
+
+namespace lbrsim::test {
+namespace {
+
+// Each signal's value in each cycle, from a VCD file.
+class Signals {
+ public:
+  explicit Signals(const std::string& vcd) {
+    std::map<std::string, std::string> names;
+    std::map<std::string, u64> now;
+    const auto end_step = [&] {
+      if (now.contains("cycle")) cycles_[now["cycle"]] = now;
+    };
+    for (const std::string& line : split(vcd, '\n')) {
+      const std::vector<std::string> words = split(line, ' ');
+      if (line.starts_with("$var")) {
+        names[words.at(3)] = words.at(4);
+      } else if (line.starts_with('#')) {
+        end_step();
+      } else if (line.starts_with('b')) {
+        now[names.at(words.at(1))] = std::stoull(words[0].substr(1), nullptr, 2);
+      } else if (line.starts_with('0') || line.starts_with('1')) {
+        now[names.at(line.substr(1))] = line[0] == '1' ? 1 : 0;
+      }
+    }
+    end_step();
+  }
+
+  u64 at(u64 cycle, const std::string& name) const { return cycles_.at(cycle).at(name); }
+
+  u64 sum(const std::string& name) const {
+    u64 total = 0;
+    for (const auto& [cycle, values] : cycles_) total += values.at(name);
+    return total;
+  }
+
+  std::vector<u64> rising_edges(const std::string& name) const {
+    std::vector<u64> edges;
+    u64 before = 0;
+    for (const auto& [cycle, values] : cycles_) {
+      if (std::exchange(before, values.at(name)) == 0 && before != 0) edges.push_back(cycle);
+    }
+    return edges;
+  }
+
+ private:
+  std::map<u64, std::map<std::string, u64>> cycles_;
+};
+
+class Trace : public testing::Test {
+ protected:
+  static constexpr u64 kSkid = 17;
+
+  Stats record(const Command& flags) const {
+    run_ok(
+        Command{lbrsim_path(), "record", "-c", "503", "-e", "instructions:u", "--stats",
+                "stats.json", "--set", "lbr.depth=4", "--set", "simulation.max_instructions=2000",
+                "--set", "pmu.skid=" + std::to_string(kSkid)} +
+            flags + Command{"--", workload_path("coin_flips")},
+        {.directory = scratch.path()});
+    return Stats::read(scratch.path("stats.json"));
+  }
+
+  std::vector<std::string> lines_of(const std::string& name) const {
+    return split(read_file(scratch.path(name)), '\n');
+  }
+
+  static u64 all_instructions(const Stats& stats) {
+    return stats.count("instructions.user") + stats.count("instructions.kernel");
+  }
+
+  const Scratch scratch;
+};
+
+TEST_F(Trace, ChangesNoResult) {
+  const Stats plain = record({});
+  const std::vector<PerfSample> samples = read_samples(scratch.path("perf.data"));
+  const Stats traced = record({"--vcd", "a.vcd", "--pipeview", "b.txt", "--branch-trace", "c.txt"});
+  EXPECT_EQ(traced.all(), plain.all());
+  EXPECT_EQ(read_samples(scratch.path("perf.data")), samples);
+}
+
+TEST_F(Trace, GtkWaveReadsAWaveformThatAgreesWithTheSamples) {
+  const Stats stats = record({"--vcd", "core.vcd"});
+  run_ok({"vcd2fst", scratch.path("core.vcd"), scratch.path("core.fst")});
+  const Signals signals(run_ok({"fst2vcd", scratch.path("core.fst")}).out);
+
+  // The run may end between a compare and the branch that it is timed with.
+  for (const char* stage : {"fetch", "rename", "issue", "complete", "retire"}) {
+    EXPECT_NEAR(signals.sum(stage), all_instructions(stats), 1) << stage;
+  }
+  EXPECT_GE(signals.sum("redirect"), stats.count("branches.mispredicted"));
+
+  const std::vector<PerfSample> samples = read_samples(scratch.path("perf.data"));
+  const std::vector<u64> freezes = signals.rising_edges("frozen");
+  const std::vector<u64> interrupts = signals.rising_edges("pmi");
+  ASSERT_GE(samples.size(), 3U);
+  ASSERT_GE(interrupts.size(), samples.size());
+  for (std::size_t sample = 0; sample < samples.size(); ++sample) {
+    EXPECT_EQ(interrupts[sample], freezes.at(sample) + kSkid);
+    EXPECT_EQ(signals.at(freezes[sample], "ring"), 3U);
+    EXPECT_EQ(signals.at(interrupts[sample] + 300, "ring"), 0U);
+    EXPECT_EQ(signals.at(interrupts[sample], "newest_from"), samples[sample].entries.at(0).from);
+    EXPECT_EQ(signals.at(interrupts[sample], "newest_to"), samples[sample].entries.at(0).to);
+  }
+}
+
+TEST_F(Trace, ThePipelineViewHasEachInstructionWithItsStagesInOrder) {
+  const Stats stats = record({"--pipeview", "view.txt"});
+  const std::vector<std::string> lines = lines_of("view.txt");
+  const std::vector<std::string> stages{"fetch", "decode",   "rename", "dispatch",
+                                        "issue", "complete", "retire"};
+  EXPECT_NEAR(lines.size() / stages.size(), all_instructions(stats), 1);
+  u64 tick = 0;
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    const std::vector<std::string> fields = split(lines[line], ':');
+    ASSERT_EQ(fields.at(0), "O3PipeView");
+    ASSERT_EQ(fields.at(1), stages[line % stages.size()]);
+    const u64 earliest = fields[1] == "fetch" ? 1 : tick;
+    tick = std::stoull(fields.at(2));
+    ASSERT_GE(tick, earliest) << "line " << line + 1;
+  }
+}
+
+TEST_F(Trace, ThePipelineViewKeepsToItsRange) {
+  record(
+      {"--pipeview", "view.txt", "--set", "trace.first_cycle=9000", "--set", "trace.cycles=3000"});
+  const std::vector<std::string> lines = lines_of("view.txt");
+  ASSERT_GT(lines.size(), 14U);
+  // The instruction that is under way at the end is the last.
+  for (std::size_t line = 6; line + 14 < lines.size(); line += 7) {
+    const u64 retired = std::stoull(split(lines[line], ':').at(2)) / 1000 - 1;
+    ASSERT_THAT(retired, testing::AllOf(testing::Ge(9000U), testing::Lt(12'000U)));
+  }
+}
+
+TEST_F(Trace, TheBranchTraceSaysWhatTheFilterDid) {
+  const Stats stats = record({"--branch-trace", "branches.txt", "-j", "cond,u"});
+  u64 near_in_user_mode = 0;
+  u64 recorded = 0;
+  for (const std::string& line : lines_of("branches.txt")) {
+    if (line.starts_with('#')) continue;
+    const std::vector<std::string> fields = split(line, ' ');
+    const bool from_user = !is_kernel_address(std::stoull(fields.at(1), nullptr, 16));
+    const bool to_user = !is_kernel_address(std::stoull(fields.at(2), nullptr, 16));
+    near_in_user_mode += from_user && to_user ? 1 : 0;
+    recorded += fields.at(5) == "recorded" ? 1 : 0;
+    if (fields[5] != "frozen") {
+      EXPECT_EQ(fields[5] == "recorded", to_user && fields[3] == "conditional") << line;
+    }
+  }
+  EXPECT_GT(recorded, 0U);
+  EXPECT_EQ(near_in_user_mode, stats.count("branches.taken"));
+}
+
+}  // namespace
+}  // namespace lbrsim::test
