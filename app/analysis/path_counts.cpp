@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <tuple>
-#include <utility>
 
 namespace lbrsim::analysis {
 
@@ -36,7 +35,7 @@ Path PathCounts::Key::path() const {
 std::size_t PathCounts::add_near(std::span<const RetiredBranch> branches, u64& run_start) {
   struct Pending {
     Key key;
-    Slot* home;
+    u32 slot;
   };
   std::array<Pending, 64> batch;
   Pending* end = batch.data();
@@ -45,55 +44,46 @@ std::size_t PathCounts::add_near(std::span<const RetiredBranch> branches, u64& r
     if (is_far(branch.kind)) break;
     const Key key = Key::of({branch.from, branch.to, static_cast<u32>(branch.from - start),
                              branch.kind, branch.taken, branch.mispredicted});
-    Slot* slot = &slots_[home(key)];
-    __builtin_prefetch(slot);
-    *end++ = {key, slot};
+    *end++ = {key, index_[home(key)]};
     // By arithmetic: as a branch, this would be as hard for the host to predict as the guest's.
     start += (branch.to - start) & -u64{branch.taken};
   }
   run_start = start;
 
-  // Adding can move the table, so those not found at home wait until the end.
-  Pending* misses = batch.data();
   for (const Pending* one = batch.data(); one != end; ++one) {
-    if (one->home->key == one->key) [[likely]] {
-      ++one->home->count;
+    Slot& slot = slots_[one->slot];
+    if (slot.key == one->key) [[likely]] {
+      ++slot.count;
     } else {
-      *misses++ = *one;
+      add(one->key, 1);
     }
   }
-  for (const Pending* one = batch.data(); one != misses; ++one) add(one->key, 1);
   return end - batch.data();
 }
 
 std::size_t PathCounts::find(const Key& key) const {
-  std::size_t index = home(key);
-  while (slots_[index].key != key && slots_[index].count != 0) {
-    index = (index + 1) & (slots_.size() - 1);
+  std::size_t place = home(key);
+  while (index_[place] != 0 && slots_[index_[place]].key != key) {
+    place = (place + 1) & (index_.size() - 1);
   }
-  return index;
+  return place;
 }
 
 void PathCounts::add(const Key& key, u64 count) {
-  Slot& slot = slots_[find(key)];
-  if (slot.count != 0) {
-    slot.count += count;
-    return;
+  u32& slot = index_[find(key)];
+  if (slot == 0) {
+    slot = static_cast<u32>(slots_.size());
+    slots_.push_back({key, 0});
   }
-  slot = {key, count};
-  // A collision costs the host a misprediction, so the table stays sparse while that is cheap.
-  constexpr std::size_t kSparseSlots = bit(17);
-  if (++size_ * (slots_.size() < kSparseSlots ? 8 : 2) > slots_.size()) grow();
+  slots_[slot].count += count;
+  constexpr std::size_t kPlacesPerPath = 8;
+  if (size() * kPlacesPerPath > index_.size()) grow();
 }
 
 void PathCounts::grow() {
-  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 2));
+  index_.assign(index_.size() * 2, 0);
   --shift_;
-  // With one hash for all sizes, filling a table in another's order would pile up at its start.
-  multiplier_ *= kGoldenRatio;
-  for (const Slot& entry : old) {
-    if (entry.count != 0) slots_[find(entry.key)] = entry;
-  }
+  for (u32 slot = 1; slot < slots_.size(); ++slot) index_[find(slots_[slot].key)] = slot;
 }
 
 }  // namespace lbrsim::analysis

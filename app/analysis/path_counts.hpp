@@ -32,7 +32,9 @@ struct Path {
   Path range() const { return {.from = from, .run = run}; }
 };
 
-// Open addressing. Its size follows the code that ran, and not how long it ran.
+// Its size follows the code that ran, and not how long it ran. Paths lie in the order in which they
+// first ran, which keeps a loop's in few cache lines, behind an index that is sparse enough for
+// collisions to be rare.
 class PathCounts {
  public:
   struct Entry {
@@ -46,18 +48,16 @@ class PathCounts {
   // `run_start` is the target of the last taken branch.
   std::size_t add_near(std::span<const RetiredBranch> branches, u64& run_start);
 
-  u64 count(const Path& path) const { return slots_[find(Key::of(path))].count; }
+  u64 count(const Path& path) const { return slots_[index_[find(Key::of(path))]].count; }
 
   // The number of different paths, and the sum of their counts.
-  std::size_t size() const { return size_; }
+  std::size_t size() const { return slots_.size() - 1; }
   u64 total() const;
 
-  // Calls `visit(path, count)` in an order that is the same on every repeat.
+  // Calls `visit(path, count)` in the order in which the paths were first added.
   template <typename Visit>
   void for_each(Visit visit) const {
-    for (const Slot& slot : slots_) {
-      if (slot.count != 0) visit(slot.key.path(), slot.count);
-    }
+    for (const Slot& slot : std::span(slots_).subspan(1)) visit(slot.key.path(), slot.count);
   }
 
   // The sums by `key` of the paths that `wanted` accepts.
@@ -99,20 +99,21 @@ class PathCounts {
   };
 
   std::size_t home(const Key& key) const {
-    return (key.from ^ std::rotl(key.to, 21) ^ std::rotl(key.rest, 13)) * multiplier_ >> shift_;
+    constexpr u64 kGoldenRatio = 0x9E37'79B9'7F4A'7C15;
+    return (key.from ^ std::rotl(key.to, 21) ^ std::rotl(key.rest, 13)) * kGoldenRatio >> shift_;
   }
 
+  // The place in the index that has the key, or would get it.
   std::size_t find(const Key& key) const;
   void add(const Key& key, u64 count);
   void grow();
 
   static constexpr unsigned kFirstBits = 6;
-  static constexpr u64 kGoldenRatio = 0x9E37'79B9'7F4A'7C15;
 
-  std::vector<Slot> slots_ = std::vector<Slot>(bit(kFirstBits));
+  // Empty places in the index name slot 0, whose key no path has.
+  std::vector<Slot> slots_{{.key{.rest = ~u64{0}}}};
+  std::vector<u32> index_ = std::vector<u32>(bit(kFirstBits));
   unsigned shift_ = 64 - kFirstBits;
-  u64 multiplier_ = kGoldenRatio;
-  std::size_t size_ = 0;
 };
 
 }  // namespace lbrsim::analysis
