@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <cstdio>
+
 namespace lbrsim::os {
 namespace {
 
@@ -16,6 +18,8 @@ u64 split_mix(u64& state) {
 }
 
 }  // namespace
+
+void warn(const std::string& message) { std::fprintf(stderr, "lbrsim: %s\n", message.c_str()); }
 
 Linux::Linux(Config settings, u64 seed, u64 frequency_mhz, isa::Cpu& processor, Observer& listener)
     : config(std::move(settings)),
@@ -36,6 +40,15 @@ Process* Linux::find_process(u32 pid) const {
 Thread* Linux::find_thread(u32 tid) const {
   const auto found = threads.find(tid);
   return found != threads.end() ? found->second.get() : nullptr;
+}
+
+std::vector<std::shared_ptr<Process>> Linux::processes_where(
+    const std::function<bool(const Process&)>& test) const {
+  std::vector<std::shared_ptr<Process>> found;
+  for (const auto& [pid, process] : processes) {
+    if (test(*process)) found.push_back(process);
+  }
+  return found;
 }
 
 bool Linux::configured_tasks_have_ended() const {

@@ -18,11 +18,17 @@ inline constexpr std::string_view kLinuxRelease = "6.1.0-lbrsim";
 // The parent of the configured tasks. No guest can signal it.
 inline constexpr u32 kLauncherPid = 999;
 
+// One line on lbrsim's own stderr.
+void warn(const std::string& message);
+
 struct Linux {
   Linux(Config settings, u64 seed, u64 frequency_mhz, isa::Cpu& processor, Observer& listener);
 
   Process* find_process(u32 pid) const;
   Thread* find_thread(u32 tid) const;
+  // A list that stays whole while signals end its members.
+  std::vector<std::shared_ptr<Process>> processes_where(
+      const std::function<bool(const Process&)>& test) const;
   bool configured_tasks_have_ended() const;
 
   std::shared_ptr<AddressSpace> make_address_space();

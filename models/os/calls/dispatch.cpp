@@ -39,8 +39,8 @@ i64 dispatch(Call& call) {
   std::set<int>& seen = call.os.unknown_calls;
   if (seen.size() < kMaxWarnings && seen.insert(number).second) {
     const std::string name = system_call_name(number);
-    fmt::print(stderr, "lbrsim: system call {} is not implemented, and returns ENOSYS\n",
-               name == std::to_string(number) ? name : fmt::format("{} ({})", name, number));
+    warn(fmt::format("system call {} is not implemented, and returns ENOSYS",
+                     name == std::to_string(number) ? name : fmt::format("{} ({})", name, number)));
   }
   return -ENOSYS;
 }

@@ -139,6 +139,10 @@ i64 sys_prctl(Call& call, int request, u64 argument) {
       call.thread.name.copy(name.data(), name.size() - 1);
       call.memory.write(argument, name);
       return 0;
+    case PR_SET_PDEATHSIG:
+      require(argument <= kLastSignal, EINVAL);
+      call.process.parent_death_signal = static_cast<int>(argument);
+      return 0;
     case PR_GET_DUMPABLE: return 1;
     case PR_SET_DUMPABLE:
     case PR_SET_NO_NEW_PRIVS:
@@ -250,6 +254,8 @@ constexpr SystemCall kCalls[] = {
     {SYS_sched_get_priority_max, always<0>},
     {SYS_getpriority, always<kNormalPriority>},
     {SYS_setpriority, always<0>},
+    {SYS_ioprio_get, always<0>},
+    {SYS_ioprio_set, always<0>},
     {SYS_personality, always<0>},
     {SYS_rseq, always<-ENOSYS>},  // Every glibc program asks, and does without.
 };

@@ -1,15 +1,14 @@
 // Setting up, sending and waiting for signals. Only guest tasks can be named.
 #include "models/os/tasks/signals.hpp"
 
-#include "models/os/calls/call.hpp"
+#include <sys/eventfd.h>
+#include <sys/signalfd.h>
+
+#include "models/os/calls/transfer.hpp"
 #include "models/os/tasks/signal_frame.hpp"
 
 namespace lbrsim::os {
 namespace {
-
-SignalSet pending_for(const Thread& thread) {
-  return thread.pending.set() | thread.process->pending.set();
-}
 
 i64 sys_rt_sigaction(Call& call, int signal, Pointer<SignalAction> wanted,
                      Pointer<SignalAction> old, u64 set_size) {
@@ -77,6 +76,11 @@ i64 sys_rt_sigsuspend(Call& call, Pointer<SignalSet> mask, u64 set_size) {
   return sys_pause(call);
 }
 
+Wait wait_for_signal(const Thread& thread, SignalSet wanted, OnSignal on_another) {
+  return {"a signal", [&thread, wanted] { return (pending_for(thread) & wanted) != 0; }, false,
+          on_another};
+}
+
 i64 sys_rt_sigtimedwait(Call& call, Pointer<SignalSet> set, Pointer<siginfo_t> out,
                         Pointer<timespec> timeout) {
   const SignalSet wanted = set.read() & ~kUncatchable;
@@ -85,9 +89,22 @@ i64 sys_rt_sigtimedwait(Call& call, Pointer<SignalSet> set, Pointer<siginfo_t> o
     return info->si_signo;
   }
   require(!call.times_out(read_timeout(timeout)), EAGAIN);
-  call.wait({"a signal",
-             [&thread = call.thread, wanted] { return (pending_for(thread) & wanted) != 0; }, false,
-             OnSignal::fail});
+  call.wait(wait_for_signal(call.thread, wanted, OnSignal::fail));
+}
+
+i64 sys_signalfd4(Call& call, int fd, Pointer<SignalSet> set, u64 set_size, int flags) {
+  require(set_size == sizeof(SignalSet) && (flags & ~(SFD_CLOEXEC | SFD_NONBLOCK)) == 0, EINVAL);
+  const SignalSet signals = set.read() & ~kUncatchable;
+  if (fd == -1) {
+    auto file = std::make_shared<File>(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), Peer::guest, flags);
+    file->role = Role::signals;
+    call.process.signal_files.push_back(file);
+    fd = call.add_descriptor(file, flags);
+  }
+  require(call.file(fd).role == Role::signals, EINVAL);
+  call.file(fd).signals = signals;
+  update_signal_files(call.process);
+  return fd;
 }
 
 // Signal 0 only asks whether the receiver is there.
@@ -104,11 +121,7 @@ i64 sys_kill(Call& call, int which, int signal) {
     if (which == -1) return &process != &call.process;
     return process.group == (which == 0 ? call.process.group : 0U - which);
   };
-  // A signal can take a process off the list.
-  std::vector<std::shared_ptr<Process>> receivers;
-  for (const auto& [pid, process] : call.os.processes) {
-    if (is_meant(*process)) receivers.push_back(process);
-  }
+  const auto receivers = call.os.processes_where(is_meant);
   require(!receivers.empty(), ESRCH);
   for (const auto& process : receivers) {
     send(call, *process, make_signal(signal, SI_USER, &call.process));
@@ -155,6 +168,7 @@ constexpr SystemCall kCalls[] = {
     {SYS_pause, handler<sys_pause>},
     {SYS_rt_sigsuspend, handler<sys_rt_sigsuspend>},
     {SYS_rt_sigtimedwait, handler<sys_rt_sigtimedwait>},
+    {SYS_signalfd4, handler<sys_signalfd4>},
     {SYS_kill, handler<sys_kill>},
     {SYS_tkill, handler<sys_tkill>},
     {SYS_tgkill, handler<sys_tgkill>},
@@ -165,5 +179,21 @@ constexpr SystemCall kCalls[] = {
 }  // namespace
 
 Family signal_calls() { return kCalls; }
+
+i64 read_signal(Call& call, const File& file, const Buffers& buffers) {
+  require(buffers.size() >= sizeof(signalfd_siginfo), EINVAL);
+  const std::optional<siginfo_t> info = take_signal(call.thread, file.signals);
+  require(info || !file.nonblocking, EAGAIN);
+  if (!info) call.wait(wait_for_signal(call.thread, file.signals, OnSignal::restart));
+  const signalfd_siginfo record{.ssi_signo = static_cast<u32>(info->si_signo),
+                                .ssi_code = info->si_code,
+                                .ssi_pid = static_cast<u32>(info->si_pid),
+                                .ssi_uid = info->si_uid,
+                                .ssi_status = info->si_status,
+                                .ssi_int = info->si_int,
+                                .ssi_ptr = reinterpret_cast<u64>(info->si_ptr)};
+  buffers.write(0, {reinterpret_cast<const char*>(&record), sizeof record});
+  return sizeof record;
+}
 
 }  // namespace lbrsim::os

@@ -56,6 +56,7 @@ i64 read_into(Call& call, File& file, const Buffers& buffers, i64 offset) {
   require(file.role != Role::proc_folder, EISDIR);
   require(file.peer != Peer::inherited || (file.flags() & O_ACCMODE) != O_WRONLY, EBADF);
   buffers.require_writable();
+  if (file.role == Role::signals) return read_signal(call, file, buffers);
   u64& done = call.progress.done;
   while (true) {
     const std::span<char> room =

@@ -36,4 +36,7 @@ i64 when_ready(Call& call, File& file, short events, bool may_wait,
 i64 send_all(Call& call, File& file, const Buffers& buffers, bool may_wait, bool may_signal,
              const std::function<i64(std::span<const char>)>& put);
 
+// Of a signalfd.
+i64 read_signal(Call& call, const File& file, const Buffers& buffers);
+
 }  // namespace lbrsim::os

@@ -25,7 +25,7 @@ enum class Peer {
 };
 
 // Files whose bytes the simulation supplies or takes.
-enum class Role { plain, random, proc_folder, thread_name, timer };
+enum class Role { plain, random, proc_folder, thread_name, timer, signals };
 
 // What Linux calls an open file description.
 struct File : std::enable_shared_from_this<File> {
@@ -55,6 +55,7 @@ struct File : std::enable_shared_from_this<File> {
   mode_t type;
   Role role = Role::plain;
   u32 role_id = 0;                       // Of the thread or the timer.
+  u64 signals = 0;                       // Those that a signalfd takes.
   std::optional<std::string> proc_path;  // Below /proc, if that is where it is.
 };
 

@@ -66,8 +66,8 @@ Thread& add_task(Linux& os, const TaskConfig& task) {
     if (copy >= 0) process->descriptors->set(fd, {std::make_shared<File>(copy, Peer::inherited)});
   }
   if (!task.stdin_path.empty()) {
-    process->descriptors->set(STDIN_FILENO,
-                              {open_for_task("tasks.stdin", task.stdin_path, O_RDONLY)});
+    process->descriptors->set(
+        STDIN_FILENO, {open_for_task("tasks.stdin", task.stdin_path, O_RDONLY | O_NONBLOCK)});
   }
 
   Thread& thread = add_thread(os, process, os.make_address_space());

@@ -22,12 +22,14 @@ void require_room_for_task(const Linux& os) {
 }
 
 void orphan_children(Linux& os, const Process& parent) {
-  std::erase_if(os.processes, [&](const auto& entry) {
-    Process& child = *entry.second;
-    if (child.parent_pid != parent.pid) return false;
-    child.parent_pid = kInitPid;
-    return child.has_ended();
-  });
+  const auto is_child = [&](const Process& process) { return process.parent_pid == parent.pid; };
+  for (const std::shared_ptr<Process>& child : os.processes_where(is_child)) {
+    child->parent_pid = kInitPid;
+    if (child->has_ended()) os.processes.erase(child->pid);
+    if (child->parent_death_signal != 0) {
+      send_signal(os, *child, make_signal(child->parent_death_signal, SI_USER, &parent));
+    }
+  }
 }
 
 void finish_process(Linux& os, Process& process, int status) {

@@ -1,6 +1,8 @@
 #include "models/os/tasks/signals.hpp"
 
 #include <fmt/core.h>
+#include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -60,8 +62,8 @@ SignalSet interrupt_call(Thread& thread, const SignalAction& action) {
 }
 
 void kill_and_explain(Linux& os, Thread& thread, int signal, const std::string& cause) {
-  fmt::print(stderr, "lbrsim: {} (pid {}) killed by SIG{}: {}\n", thread.name, thread.process->pid,
-             sigabbrev_np(signal), cause);
+  warn(fmt::format("{} (pid {}) killed by SIG{}: {}", thread.name, thread.process->pid,
+                   sigabbrev_np(signal), cause));
   end_process(os, *thread.process, signal);
 }
 
@@ -130,6 +132,7 @@ bool is_ignored(const Process& process, int signal) {
 void drop_signals(Process& process, SignalSet signals) {
   process.pending.drop(signals);
   for (Thread* thread : process.threads) thread->pending.drop(signals);
+  update_signal_files(process);
 }
 
 bool send_signal(Linux& os, Process& process, const siginfo_t& info, Thread* target) {
@@ -145,8 +148,11 @@ bool send_signal(Linux& os, Process& process, const siginfo_t& info, Thread* tar
   }
 
   if (target == nullptr) target = first_to_accept(process, signal);
-  if (target == nullptr) return process.pending.add(info);
-  if (blocks(*target, signal)) return target->pending.add(info);
+  if (target == nullptr || blocks(*target, signal)) {
+    const bool queued = (target != nullptr ? target->pending : process.pending).add(info);
+    update_signal_files(process);
+    return queued;
+  }
   if (is_ignored(process, signal)) return true;
   if (has_handler(process, signal) || (process.stopped && signal != SIGKILL)) {
     return target->pending.add(info);
@@ -163,16 +169,39 @@ void force_signal(Linux& os, Thread& thread, const siginfo_t& info, const std::s
   }
 }
 
+SignalSet pending_for(const Thread& thread) {
+  return thread.pending.set() | thread.process->pending.set();
+}
+
+SignalSet pending_in(const Process& process) {
+  SignalSet pending = process.pending.set();
+  for (const Thread* thread : process.threads) pending |= thread->pending.set();
+  return pending;
+}
+
 bool has_signal_to_take(const Thread& thread) {
   if (thread.call && thread.call->wait && thread.call->wait->on_signal == OnSignal::defer) {
     return false;
   }
-  return ((thread.pending.set() | thread.process->pending.set()) & ~thread.blocked_signals) != 0;
+  return (pending_for(thread) & ~thread.blocked_signals) != 0;
 }
 
 std::optional<siginfo_t> take_signal(Thread& thread, SignalSet wanted) {
-  const std::optional<siginfo_t> own = thread.pending.take(wanted);
-  return own ? own : thread.process->pending.take(wanted);
+  std::optional<siginfo_t> info = thread.pending.take(wanted);
+  if (!info) info = thread.process->pending.take(wanted);
+  update_signal_files(*thread.process);
+  return info;
+}
+
+void update_signal_files(Process& process) {
+  std::erase_if(process.signal_files, [](const auto& file) { return file.expired(); });
+  for (const std::weak_ptr<File>& known : process.signal_files) {
+    const FilePtr file = known.lock();
+    const bool has_signal = (pending_in(process) & file->signals) != 0;
+    if (has_signal == file->is_ready(POLLIN)) continue;
+    eventfd_t count = 1;
+    has_signal ? eventfd_write(file->fd, count) : eventfd_read(file->fd, &count);
+  }
 }
 
 void take_signals(Linux& os, Thread& thread) {

@@ -20,8 +20,14 @@ bool send_signal(Linux& os, Process& process, const siginfo_t& info, Thread* tar
 // the process and tells the user `cause`.
 void force_signal(Linux& os, Thread& thread, const siginfo_t& info, const std::string& cause);
 
+SignalSet pending_for(const Thread& thread);
+SignalSet pending_in(const Process& process);
 bool has_signal_to_take(const Thread& thread);
 std::optional<siginfo_t> take_signal(Thread& thread, SignalSet wanted);
+
+// A signalfd is an eventfd to the host. This makes each readable just while it has a signal to
+// give.
+void update_signal_files(Process& process);
 
 // Acts on the running thread's signals before it goes back to user mode or to sleep.
 void take_signals(Linux& os, Thread& thread);

@@ -116,7 +116,9 @@ struct Process {
 
   std::array<SignalAction, kLastSignal + 1> actions;
   PendingSignals pending;  // Those that every thread blocked when they came.
+  std::vector<std::weak_ptr<File>> signal_files;
   int exit_signal = SIGCHLD;
+  int parent_death_signal = 0;
   bool stopped = false;
   bool holds_parent = false;  // From vfork to exec or exit.
   std::optional<int> report;  // The status that wait has yet to collect.

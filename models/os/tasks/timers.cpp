@@ -79,9 +79,13 @@ void Timers::fire(Timer& timer, u64 now) {
 
   Process& process = *os_.find_process(timer.owner);
   Thread* target = os_.find_thread(timer.target_thread);
-  SignalSet pending = process.pending.set();
-  for (const Thread* thread : process.threads) pending |= thread->pending.set();
-  const bool overran = timer.id >= 0 && (pending & signal_bit(timer.signal)) != 0;
+  // A profiler's signal is for the thread that used the time.
+  if (target == nullptr && timer.source.is_cpu_time()) {
+    Thread& running = *os_.scheduler.current();
+    const bool accepts = (running.blocked_signals & signal_bit(timer.signal)) == 0;
+    if (accepts && !running.has_ended && running.process.get() == &process) target = &running;
+  }
+  const bool overran = timer.id >= 0 && (pending_in(process) & signal_bit(timer.signal)) != 0;
   timer.overruns =
       static_cast<int>(std::min<u64>(missed + (overran ? u64{1} + timer.overruns : 0), INT_MAX));
   if (overran) return;

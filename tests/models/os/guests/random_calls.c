@@ -38,6 +38,7 @@ static void fill_areas(void) {
   const int rights = PROT_READ | PROT_WRITE;
   CHECK(mmap(areas, (kAreas + kNames) * sizeof *areas, rights,
              MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == areas);
+  munmap(NULL, (size_t)areas);
   munmap(areas + kAreas + kNames, 1 << 20);
   for (int area = 0; area < kAreas; ++area) {
     for (int word = 0; word < 8; ++word) areas[area][word] = next() % 3 ? argument() : 0;

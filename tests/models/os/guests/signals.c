@@ -1,6 +1,9 @@
 #include <fenv.h>
+#include <poll.h>
 #include <setjmp.h>
 #include <stdint.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <time.h>
@@ -50,6 +53,35 @@ static void sigsuspend_restores_the_mask(void) {
   CHECK_FAILS(sigsuspend(&mask), EINTR);
   CHECK(count == 1 && sigprocmask(0, NULL, &mask) == 0 && sigismember(&mask, SIGUSR1));
   CHECK(signal(SIGUSR1, SIG_IGN) == SIG_DFL);
+}
+
+static void signal_parent_later(void) {
+  usleep(1000);
+  kill(getppid(), SIGUSR2);
+}
+
+static void a_descriptor_can_take_signals(void) {
+  struct signalfd_siginfo record;
+  const sigset_t set = block(SIGUSR2);
+  struct pollfd request = {signalfd(-1, &set, 0), POLLIN, 0};
+  const unsigned sender = spawn(signal_parent_later);
+  CHECK(poll(&request, 1, -1) == 1 && read(request.fd, &record, sizeof record) == sizeof record);
+  CHECK(record.ssi_signo == SIGUSR2 && record.ssi_pid == sender && poll(&request, 1, 0) == 0);
+  spawn(signal_parent_later);
+  CHECK(read(request.fd, &record, sizeof record) == sizeof record);
+}
+
+static void ask_to_die_with_parent(void) {
+  CHECK(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0);
+  kill(getppid(), SIGTERM);
+  pause();
+}
+
+static void start_a_dependant(void) { finish(spawn(ask_to_die_with_parent)); }
+
+static void a_child_can_ask_to_die_with_its_parent(void) {
+  CHECK(pipe(ends) == 0 && finish(spawn(start_a_dependant)) == 128 + SIGTERM);
+  CHECK(close(ends[1]) == 0 && read(ends[0], ends, 1) == 0);
 }
 
 static void faults_say_what_happened(void) {
@@ -166,6 +198,8 @@ int main(void) {
   const struct test_case cases[] = {
       CASE(blocked_signals_wait_and_real_time_ones_queue),
       CASE(sigsuspend_restores_the_mask),
+      CASE(a_descriptor_can_take_signals),
+      CASE(a_child_can_ask_to_die_with_its_parent),
       CASE(faults_say_what_happened),
       CASE(a_handler_can_edit_the_registers),
       CASE(a_lost_stack_is_caught_on_the_alternate_one),

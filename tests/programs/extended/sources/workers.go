@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
+	"sync/atomic"
 	"time"
 )
 
@@ -14,8 +15,9 @@ func dereference(pointer *int) (result interface{}) {
 
 func main() {
 	// Only a signal can take the processor from this one.
+	var finished atomic.Bool
 	go func() {
-		for {
+		for !finished.Load() {
 		}
 	}()
 	results := make(chan int)
@@ -30,6 +32,7 @@ func main() {
 		}(worker)
 	}
 	fmt.Println(<-results + <-results + <-results + <-results)
+	finished.Store(true)
 	runtime.GC()
 	fmt.Println(dereference(nil))
 	output, err := exec.Command("echo", "child").Output()
