@@ -11,6 +11,14 @@ namespace lbrsim::core {
 // younger micro-op may find a gap before an older one, and that is all that out of order means.
 class PortCalendar {
  public:
+  // A set of ports as reserve() wants it. That takes the lowest free bit, and the low ports are the
+  // ones with the rare units, so the order is turned round.
+  static constexpr u8 preference(u8 ports) {
+    u8 reversed = 0;
+    for (unsigned port = 0; port < 8; ++port) reversed |= ((ports >> port) & 1) << (7 - port);
+    return reversed;
+  }
+
   // Takes one of `ports` in the first cycle from `earliest` that has one free, and returns it.
   u64 reserve(u8 ports, u64 earliest) {
     const u64 in_every_cycle = ports * 0x0101'0101'0101'0101;

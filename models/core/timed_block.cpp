@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "models/core/form_name.hpp"
+#include "models/core/port_calendar.hpp"
 #include "models/core/timing_table.hpp"
 
 namespace lbrsim::core {
@@ -118,8 +119,6 @@ bool only_moves_memory(const Uop& uop, std::string_view name) {
           is_one_of(name, {"push", "pop", "lddqu", "pbroadcastd", "pbroadcastq"}));
 }
 
-u8 ports_of(Unit unit, const Config& config) { return config.ports[static_cast<unsigned>(unit)]; }
-
 void add_work(const Instruction& instruction, const Config& config, Uop& uop) {
   const std::size_t index = timing_row(instruction);
   const TimingRow& row = kTimings[index];
@@ -155,6 +154,20 @@ bool fuses_with_branch(const Instruction& instruction, const Uop& uop) {
          !uop.stores && !(uop.loads && instruction.is_immediate(1));
 }
 
+// Hardware steers work away from a port that is in demand. The calendar takes the first free one,
+// so a port that the block needs in every cycle is kept from those that have a choice.
+void spare_the_busiest_ports(TimedBlock& timed, unsigned width) {
+  u8 saturated = 0;
+  for (unsigned port = 0; port < 8; ++port) {
+    const u64 bound_to_it = std::count_if(timed.uops.begin(), timed.uops.end(),
+                                          [&](const Uop& uop) { return uop.ports == bit(port); });
+    if (bound_to_it * width >= timed.slots) saturated |= bit(port);
+  }
+  for (Uop& uop : timed.uops) {
+    if ((uop.ports & ~saturated) != 0) uop.ports &= ~saturated;
+  }
+}
+
 unsigned serial_cycles(const Instruction& instruction, const SerialCosts& costs) {
   switch (instruction.mnemonic()) {
     case ZYDIS_MNEMONIC_RDMSR: return costs.read_msr;
@@ -185,6 +198,10 @@ u64 most_cycles(const TimedBlock& timed, const Config& config) {
 
 }  // namespace
 
+u8 ports_of(Unit unit, const Config& config) {
+  return PortCalendar::preference(config.ports[static_cast<unsigned>(unit)]);
+}
+
 std::unique_ptr<TimedBlock> time_block(const isa::Block& block, const Config& config,
                                        isa::Level level) {
   auto timed = std::make_unique<TimedBlock>();
@@ -205,6 +222,7 @@ std::unique_ptr<TimedBlock> time_block(const isa::Block& block, const Config& co
       break;
     }
   }
+  spare_the_busiest_ports(*timed, config.width);
   timed->most_cycles = most_cycles(*timed, config);
   return timed;
 }

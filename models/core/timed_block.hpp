@@ -46,6 +46,11 @@ struct TimedBlock : isa::BlockNotes {
   unsigned serial_cycles = 0;
 };
 
+enum class Unit : u8;
+
+// As the PortCalendar takes them.
+u8 ports_of(Unit unit, const Config& config);
+
 std::unique_ptr<TimedBlock> time_block(const isa::Block& block, const Config& config,
                                        isa::Level level);
 

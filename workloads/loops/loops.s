@@ -132,6 +132,7 @@ add qword ptr [rdi + 16], 1
 add rdi, 24
 
 # loop: counter_in_memory
+# Its load reads its store.
 add qword ptr [rdi], 1
 
 # loop: long_addition
