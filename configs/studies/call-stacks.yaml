@@ -1,12 +1,12 @@
 description: How deep must the LBR be to hold whole call stacks?
 base:
   cpu: skylake
-  sampling: {period: 50021, branch_filter: [call_stack, u]}
+  core: {model: functional}  # Stacks do not depend on timing.
+  sampling: {event: "instructions:u", period: 20011, branch_filter: [call_stack, u]}
 workloads: ../../build/workloads/suite/programs.yaml
 sweep:
-  lbr.depth: [8, 16, 32, 64, 128]
+  lbr.depth: [8, 16, 32, 64]
 seeds: 3
-slowdown: false
-show: [stacks.max_depth]
+show: [stacks.max_depth, stacks.stale]
 targets:
   accuracy.complete_stacks: ">= 0.95"

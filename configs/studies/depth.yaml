@@ -1,15 +1,15 @@
-description: How deep must the LBR be for an edge profile of SQLite, at a fixed sampling period?
+description: How deep must the LBR be for an edge profile of gzip, at a fixed sampling period?
 base:
   cpu: skylake
-  sampling: {event: "cycles:u", period: 100003, branch_filter: [any, u]}
+  sampling: {event: "taken-branches:u", period: 20011, branch_filter: [any, u]}
 workloads:
-  sqlite3:
+  gzip:
     tasks:
-      - command: [sqlite3, ":memory:", ".parameter set @size 1000", ".read orders.sql"]
+      - command: gzip -9 -c text-64k.txt
         cwd: ../../build/workloads/suite
 sweep:
   lbr.depth: [4, 8, 16, 32, 64, 128, 256]
 seeds: 3
 targets:
-  accuracy.edge_overlap: ">= 0.6"
-  cost.overhead: "<= 0.25"
+  accuracy.edge_overlap: ">= 0.9"
+  cost.overhead: "<= 0.1"

@@ -1,11 +1,12 @@
 description: What depth does for an edge profile when every design samples with the same period.
 base:
   cpu: skylake
-  sampling: {period: 100003, branch_filter: [any, u]}
+  sampling: {event: "taken-branches:u", period: 10007, branch_filter: [any, u]}
 workloads: ../../build/workloads/suite/programs.yaml
 sweep:
-  lbr.depth: [4, 8, 16, 32, 64, 128]
+  lbr.depth: [4, 8, 16, 32, 64]
 seeds: 3
+slowdown: false
 show: [accuracy.block_overlap]
 targets:
-  accuracy.edge_overlap: ">= 0.6"
+  accuracy.edge_overlap: ">= 0.7"

@@ -1,10 +1,10 @@
 description: What is a filter worth in hardware, when the driver could do the same in software?
 base:
   cpu: skylake
-  sampling: {period: 100003}
+  sampling: {event: "taken-branches:u", period: 10007}
 workloads: ../../build/workloads/suite/programs.yaml
 sweep:
-  sampling.branch_filter: ["cond,u", "any_call,u", "ind_call,u"]
+  sampling.branch_filter: ["cond,u", "any_call,u"]
   driver.filtering: [hardware, software]
 seeds: 3
 slowdown: false
