@@ -57,7 +57,7 @@ Fault other_fault(const isa::Cpu& cpu, const kernel::TrapFrame& frame) {
   switch (frame.vector) {
     case vectors::kDivideError:
       return {SIGFPE, FPE_INTDIV, frame.rip, "division by zero, or overflow in one"};
-    case vectors::kDebug: return {SIGTRAP, TRAP_BRKPT, frame.rip, "debug trap"};
+    case vectors::kDebug: return {SIGTRAP, TRAP_TRACE, frame.rip, "single step"};
     case vectors::kBreakpoint: return {SIGTRAP, SI_KERNEL, 0, "breakpoint"};
     case vectors::kInvalidOpcode: return {SIGILL, ILL_ILLOPN, frame.rip, cpu.invalid_opcode_reason};
     case vectors::kStackFault: return {SIGBUS, SI_KERNEL, 0, "stack fault"};

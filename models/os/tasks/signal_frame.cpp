@@ -13,8 +13,8 @@ constexpr u64 kRedZone = 128;
 constexpr u64 kHasRestorer = 0x0400'0000;  // SA_RESTORER.
 constexpr u32 kAutoDisarm = 1U << 31;      // SS_AUTODISARM.
 constexpr u64 kMinStackSize = 2048;
-constexpr u64 kDirectionFlag = bit(10);
-constexpr u64 kRestoredFlags = 0xCD5;  // The arithmetic flags, and direction.
+constexpr u64 kTrapAndDirectionFlags = bit(8) | bit(10);
+constexpr u64 kRestoredFlags = 0xDD5;  // Those two, and the arithmetic flags.
 
 // In the order of mcontext_t.
 constexpr std::array kSavedRegisters{
@@ -141,7 +141,7 @@ void push_signal_frame(isa::Cpu& cpu, Thread& thread, const siginfo_t& info,
   registers.rax = 0;
   registers.rsp = address;
   registers.rip = action.handler;
-  registers.rflags &= ~kDirectionFlag;
+  registers.rflags &= ~kTrapAndDirectionFlags;
 }
 
 void pop_signal_frame(isa::Cpu& cpu, Thread& thread) {

@@ -78,6 +78,7 @@ TEST_F(System, HidesTheSimulatorFromTheGuest) {
 
 TEST_F(System, SurvivesRandomArguments) {
   const Outcome outcome = record({guest_path("os_random_calls"), "1", "150"}, functional);
+  run({"chmod", "-R", "u+rwx", folder.path()});  // So that it can be removed.
   EXPECT_EQ(outcome.out, "survived\n") << outcome.err;
   EXPECT_EQ(outcome.status, 0);
 }

@@ -125,6 +125,16 @@ static void a_handler_can_edit_the_registers(void) {
   CHECK(counter == 11 && vector == 21 && fegetround() == FE_UPWARD);
 }
 
+static void the_trap_flag_steps(void) {
+  handle(SIGTRAP, note, 0);
+  __asm__ volatile(
+      "sub $128, %%rsp; pushf; pushf; orl $0x100, (%%rsp); popf; nop; nop; popf; add $128, %%rsp"
+      :
+      :
+      : "cc", "memory");
+  CHECK(count == 3 && last.si_code == TRAP_TRACE);
+}
+
 static char spare_stack[1 << 16];
 
 static void on_spare_stack(int signal, siginfo_t* info, void* context) {
@@ -202,6 +212,7 @@ int main(void) {
       CASE(a_child_can_ask_to_die_with_its_parent),
       CASE(faults_say_what_happened),
       CASE(a_handler_can_edit_the_registers),
+      CASE(the_trap_flag_steps),
       CASE(a_lost_stack_is_caught_on_the_alternate_one),
       CASE(calls_restart_only_when_asked),
       CASE(timers_interrupt_a_busy_loop),
