@@ -24,6 +24,8 @@ void catch_signals() {
   action.sa_handler = [](int signal) { stop_signal = signal; };
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  const bool under_nohup = std::signal(SIGHUP, SIG_IGN) == SIG_IGN;
+  if (!under_nohup) sigaction(SIGHUP, &action, nullptr);
 }
 
 // The files of one run. None takes its name until all are whole.

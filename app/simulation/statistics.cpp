@@ -68,7 +68,7 @@ void report_driver(const std::optional<kernel::DriverReport>& driver, StatisticV
 }  // namespace
 
 void Statistics::report(StatisticVisitor& visitor) const {
-  visitor.flag({"partial", "", "Whether Ctrl-C or SIGTERM cut the run short"}, partial);
+  visitor.flag({"partial", "", "Whether a signal to lbrsim cut the run short"}, partial);
   visitor.count({"exit_status", "", "That of the first task that failed, or 0; 128 plus a signal"},
                 exit_status);
   core.report(visitor);

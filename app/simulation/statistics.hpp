@@ -19,7 +19,7 @@ inline constexpr unsigned kStatsFormatVersion = 1;
 inline constexpr unsigned kEnoughSamples = 100;
 
 struct Statistics {
-  bool partial = false;  // Ctrl-C or SIGTERM cut the run short.
+  bool partial = false;  // A signal to lbrsim cut the run short.
   int exit_status = 0;
   core::Statistics core;
   os::Statistics os;

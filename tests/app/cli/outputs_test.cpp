@@ -72,9 +72,10 @@ TEST_F(Outputs, DevicesStreamsAndLinksStayWhatTheyAre) {
 }
 
 TEST_F(Outputs, ASignalLeavesAValidPartialRecording) {
-  for (const auto& [signal, status] : {std::pair{"INT", 130}, {"TERM", 143}}) {
-    const Outcome outcome = sh("rm -f *; mkfifo out; lbrsim record -c 1009 --stats s.json " +
-                               kEndless + " > out & read < out; kill -" + signal + " $!; wait $!");
+  for (const auto& [signal, status] : {std::pair{"INT", 130}, {"TERM", 143}, {"HUP", 129}}) {
+    const Outcome outcome =
+        sh("rm -f *; mkfifo out; env --default-signal lbrsim record -c 1009 --stats s.json " +
+           kEndless + " > out & read < out; kill -" + signal + " $!; wait $!");
     EXPECT_EQ(outcome.status, status);
     EXPECT_THAT(outcome.err, HasSubstr("partial"));
     EXPECT_TRUE(stats("s.json").flag("partial"));
@@ -82,6 +83,12 @@ TEST_F(Outputs, ASignalLeavesAValidPartialRecording) {
     EXPECT_EQ(read_samples(path("perf.data")).size(), stats("s.json").count("samples.count"));
     EXPECT_EQ(files(), "out perf.data s.json\n");
   }
+}
+
+TEST_F(Outputs, UnderNohupAHangUpIsIgnored) {
+  ok("mkfifo in out; nohup lbrsim record --stats s.json sh -c 'echo running; read a' <> in > out &"
+     "read < out; kill -HUP $!; echo go > in; wait $!");
+  EXPECT_FALSE(stats("s.json").flag("partial"));
 }
 
 TEST_F(Outputs, ASignalEndsAWaitForInput) {
