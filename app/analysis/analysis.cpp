@@ -5,6 +5,7 @@
 
 #include "app/analysis/accuracy.hpp"
 #include "app/analysis/cost_meter.hpp"
+#include "app/analysis/lead_in.hpp"
 #include "app/analysis/sample_tally.hpp"
 #include "app/analysis/thread.hpp"
 
@@ -19,7 +20,8 @@ struct Analysis::Parts {
         filter(given.request),
         cost(DriverEntryPoints::find(given.kernel_image)),
         tally(filter, given.lbr_depth),
-        current(&start_thread(kNoThread, false)) {}
+        current(&start_thread(kNoThread, false)),
+        lead_in(given.request) {}
 
   std::shared_ptr<Process> new_process() { return std::make_shared<Process>(truth, sampled); }
 
@@ -53,7 +55,7 @@ struct Analysis::Parts {
 
   std::deque<Pmi> pmis;
   u64 measuring_since = 0;
-  bool delivered_any = false;
+  LeadIn lead_in;
 };
 
 void Analysis::Parts::follow_kernel_code(const RetiredBranch& branch) {
@@ -155,11 +157,9 @@ bool Analysis::add_sample(const Sample& sample) {
   while (!parts.pmis.empty() && parts.pmis.front().ended < sample.header.cycle) {
     parts.pmis.pop_front();
   }
-  // llvm-profgen refuses a recording that begins with an empty sample.
-  const bool leading_blank =
-      parts.filter.every_kind() && sample.entries.empty() && !parts.delivered_any;
-  if (leading_blank || sample.header.cycle < parts.measuring_since) return false;
-  parts.delivered_any = true;
+  if (sample.header.cycle < parts.measuring_since) return false;
+  if (parts.lead_in.is_ended_by(sample))
+    parts.tally = SampleTally(parts.filter, parts.setup.lbr_depth);
 
   const Thread& thread = parts.threads.at(sample.header.tid);
   Pmi& pmi = parts.pmis.at(0);
@@ -181,6 +181,7 @@ void Analysis::start_measuring(u64 cycle) {
   parts.cost.restart(cycle);
   parts.switches = 0;
   parts.measuring_since = cycle;
+  parts.lead_in = LeadIn(parts.setup.request);
 }
 
 Statistics Analysis::finish(u64 busy_cycles) {

@@ -38,9 +38,8 @@ class Analysis : public BranchObserver, public LbrProbe, public os::Observer {
   void task_exited(u64 cycle, os::TaskId task, os::TaskId parent) override;
   void switching_to(u64 cycle, os::TaskId task) override;
 
-  // Each sample, in order, and before the task events that follow it. Returns false for one that
-  // is no part of the run's results, and so belongs in no output: a sample from the warm-up, or one
-  // that came before the first branch.
+  // Each sample, in order, and before the task events that follow it. Returns false for one from
+  // the warm-up, which belongs in no output.
   bool add_sample(const Sample& sample);
 
   // Forgets all counts so far, but not the tasks and their stacks.

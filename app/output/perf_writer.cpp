@@ -8,6 +8,7 @@
 #include <set>
 
 #include "app/analysis/elf_file.hpp"
+#include "app/analysis/lead_in.hpp"
 #include "app/output/perf_header.hpp"
 #include "common/error.hpp"
 
@@ -69,7 +70,7 @@ void put_call_chain(Bytes& body, u64 ip) {
 
 struct PerfWriter::State {
   State(const std::string& path, const Recording& given)
-      : recording(given), attribute(event_attribute(given)), file(path) {}
+      : recording(given), attribute(event_attribute(given)), file(path), lead_in(given.request) {}
 
   // In nanoseconds. To perf, 0 means that a record has no time.
   u64 time(u64 cycle) const { return std::max<u64>(1, cycle * 1000 / recording.frequency_mhz); }
@@ -88,6 +89,8 @@ struct PerfWriter::State {
   Recording recording;
   perf_event_attr attribute;
   File file;
+  analysis::LeadIn lead_in;
+  Bytes lead_in_records;
   FileHeader header;
   std::set<u32> sampled_threads;
   std::map<std::string, std::string> build_ids;
@@ -178,6 +181,11 @@ void PerfWriter::add_sample(const analysis::Sample& sample) {
     body.put_all(sample.entries);
   }
   const u16 ring = is_kernel_address(header.ip) ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+  if (state_->lead_in.is_ended_by(sample)) state_->lead_in_records = {};
+  if (state_->lead_in.is_open()) {
+    state_->lead_in_records.record(PERF_RECORD_SAMPLE, ring, body);
+    return;
+  }
   File& file = state_->file;
   file.append(Bytes().record(PERF_RECORD_SAMPLE, ring, body));
 
@@ -192,6 +200,7 @@ void PerfWriter::add_sample(const analysis::Sample& sample) {
 u64 PerfWriter::finish() {
   File& file = state_->file;
   FileHeader& header = state_->header;
+  file.append(state_->lead_in_records);
   file.append(Bytes().record(kFinishedRound, 0, {}));  // To perf, no data means a cut-off file.
   header.data.size = file.size() - header.data.offset;
 

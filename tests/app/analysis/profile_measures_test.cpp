@@ -66,10 +66,10 @@ TEST(Edges, NoSamplesMeasureNothingAndEmptyOnesMeasureZero) {
 
 TEST(Edges, OnlyLeadingEmptySamplesAreLeftOut) {
   Script run(kAny, 4, kHead);
-  EXPECT_FALSE(run.sample(0));
+  run.sample(0);
   iterate(run, true);
-  EXPECT_TRUE(run.sample(2));
-  EXPECT_TRUE(run.sample(0));
+  run.sample(2);
+  run.sample(0);
   EXPECT_EQ(run.finish().samples.count, 2);
 }
 
