@@ -22,9 +22,9 @@ bool is_prime(u64 number) {
   return true;
 }
 
-// Few loops are in step with a prime. The longest period is one itself.
+// Few loops are in step with a prime. The longest lap is one itself.
 u64 prime_period(double wanted) {
-  constexpr auto kLongest = static_cast<double>(kernel::kMaxPeriod);
+  constexpr auto kLongest = static_cast<double>(kernel::kMaxLap);
   auto period = static_cast<u64>(std::clamp(std::ceil(wanted), 2.0, kLongest));
   while (!is_prime(period)) ++period;
   return period;

@@ -7,8 +7,9 @@ namespace lbrsim::kernel {
 
 using lbrsim::kMaxLbrDepth;
 
-// A counter takes 32 bits of a write, with a sign.
-inline constexpr u64 kMaxPeriod = low_bits(31);
+inline constexpr u64 kMaxPeriod = low_bits(63);
+// A counter takes 32 bits of a write, with a sign, so a longer period is counted in several laps.
+inline constexpr u64 kMaxLap = low_bits(31);
 inline constexpr std::size_t kDriverStateBytes = 25 * 1024;
 
 enum class Event : u32 {

@@ -83,5 +83,12 @@ TEST(CallStacks, PerfStitchesThemBeyondTheDepth) {
   EXPECT_EQ(longest({}), whole);
 }
 
+TEST(CallStacks, AmdsLbrCanBeGivenTheMode) {
+  const Recording recording = record("--cpu zen4 --set lbr.call_stack=true --call-graph lbr -c 499",
+                                     workload("recursion rounds=50 depth=9"));
+  EXPECT_GT(recording.entries(), 3 * recording.samples.size());
+  EXPECT_EQ(recording.stats.real("accuracy.complete_stacks"), 1);
+}
+
 }  // namespace
 }  // namespace lbrsim::test

@@ -98,6 +98,34 @@ TEST(Sampling, CyclesAndMissesAreSampledOnceAPeriod) {
   }
 }
 
+// No branch is in a transaction, so every sample is empty.
+TEST(Sampling, EmptySamplesStayIfThereIsNoOtherKind) {
+  const Recording recording = record("-j any,u,in_tx -e instructions:upp -c 499", kEveryKind);
+  EXPECT_NEAR(recording.samples.size(), recording.stats.real("instructions.user") / 499, 1);
+  EXPECT_EQ(recording.stats.count("samples.count"), recording.samples.size());
+  EXPECT_EQ(recording.entries(), 0);
+}
+
+TEST(Sampling, OtherwiseARecordingBeginsWithAnEntry) {
+  const Recording recording = record("-b -e instructions:upp -c 1", workload("loop_nest outer=1"));
+  EXPECT_LT(recording.samples.size(), recording.stats.count("instructions.user") - 1);
+  EXPECT_EQ(recording.stats.count("samples.count"), recording.samples.size());
+  EXPECT_EQ(recording.samples.at(0).entries.size(), 1);
+}
+
+// Slow system calls pass billions of cycles in few instructions.
+TEST(Sampling, APeriodMayBeLongerThanTheCounterHolds) {
+  constexpr u64 kPeriod = 5'000'000'000;
+  const Recording recording =
+      record("-b -e cycles:pp --set core.cost.syscall=100000 --set core.cost.wrmsr=100000 -c " +
+                 std::to_string(kPeriod),
+             workload("system_calls rounds=70000 branches=1"));
+  const double cycles = recording.stats.real("cycles.user") + recording.stats.real("cycles.kernel");
+  ASSERT_GT(cycles, 4.0 * kPeriod);
+  EXPECT_NEAR(recording.samples.size(), cycles / kPeriod, 1);
+  for (const PerfSample& sample : recording.samples) EXPECT_EQ(sample.period, kPeriod);
+}
+
 TEST(Sampling, SkidMovesTheIpButTheLbrFreezesAtTheOverflow) {
   const Trace trace = trace_natively(kEveryKind);
   const std::string flags = "-b -e instructions:u -c 499 --set pmu.skid=";

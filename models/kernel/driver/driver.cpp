@@ -149,7 +149,14 @@ void begin_next_period() {
   const bool counts_handler = shared->request.count_kernel;
   if (counts_handler) periods.throttle(counter.was_starved());
   *countdown = periods.next(*countdown, counts_handler ? 0 : counter.overshoot());
-  counter.load(countdown->events_left);
+}
+
+// The lap's overshoot counts towards the period, but must leave an event for the next overflow.
+void begin_next_lap() {
+  const u64 overshoot = counter.overshoot();
+  countdown->events_later =
+      overshoot < countdown->events_later ? countdown->events_later - overshoot : 1;
+  countdown->begin_lap();
 }
 
 void fill_in_report(DriverReport& report) {
@@ -189,8 +196,13 @@ void handle_pmi(const TrapFrame& interrupted, Task* task) {
   const bool pauses = records_kernel_calls();
   if (pauses) lbr.stop();
   if (const u64 status = counter.overflow_status()) {
-    take_sample(interrupted, *task);
-    begin_next_period();
+    if (countdown->events_later == 0) {
+      take_sample(interrupted, *task);
+      begin_next_period();
+    } else {
+      begin_next_lap();
+    }
+    counter.load(countdown->events_left);
     counter.acknowledge(status);
   }
   unmask_pmi();

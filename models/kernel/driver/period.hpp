@@ -10,8 +10,11 @@ struct Countdown {
   u64 period;  // What that sample stands for.
   u64 mean;    // The period before jitter and throttling.
   u64 events;  // To be counted on the way, which is less after a late PMI and at the very start.
-  u64 events_left;
-  u64 cycles;  // Spent counting so far.
+  u64 events_left;   // Until the counter overflows.
+  u64 events_later;  // For further laps of the counter.
+  u64 cycles;        // Spent counting so far.
+
+  void begin_lap();
 };
 
 class Periods {

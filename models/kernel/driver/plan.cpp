@@ -97,7 +97,7 @@ class Planner {
       return {EACCES, "counting in the kernel needs os.privileged; add :u to the event"};
     }
     if (request_.frequency_cycles == 0 && (request_.period == 0 || request_.period > kMaxPeriod)) {
-      return {EINVAL, "the period must be from 1 to 2147483647"};
+      return {EINVAL, "the period must be from 1 to 2^63 - 1"};
     }
     return {};
   }
@@ -124,7 +124,8 @@ class Planner {
     if (plan_.wants(kTsxNames)) {
       return {EOPNOTSUPP, "AMD's LBR does not take abort_tx, in_tx or no_tx"};
     }
-    if (plan_.wants(name::kNoFlags | name::kNoCycles)) {
+    // perf asks for a call stack with these two, and a design may give AMD's LBR that mode.
+    if (plan_.wants(name::kNoFlags | name::kNoCycles) && !plan_.wants(name::kCallStack)) {
       return {EOPNOTSUPP, "AMD's LBR does not take no_flags or no_cycles"};
     }
     return {};
