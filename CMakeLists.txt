@@ -4,6 +4,7 @@ project(lbrsim VERSION 0.1.0 LANGUAGES C CXX ASM
 
 option(LBRSIM_TESTS "Build the tests" ON)
 option(LBRSIM_WERROR "Treat compiler warnings as errors" OFF)
+option(LBRSIM_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)

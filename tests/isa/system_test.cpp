@@ -4,7 +4,6 @@
 #include "common/error.hpp"
 #include "isa/system/interrupt.hpp"
 #include "tests/isa/cpu_fixture.hpp"
-#include "tests/isa/harness/random.hpp"
 
 namespace lbrsim::isa::test {
 namespace {
@@ -243,27 +242,6 @@ TEST_P(AtEachLevel, LzcntIsBsrUnlessItIsOffered) {
   gpr[kRax] = 8;
   ASSERT_EQ(run({0xF3, 0x0F, 0xBD, 0xC0}), kNoFault);
   EXPECT_EQ(gpr[kRax], offered ? 28U : 3U);
-}
-
-TEST_P(AtEachLevel, RandomBytesNeverHarmTheHost) {
-  Random random(static_cast<u64>(GetParam()));
-  unsigned completed = 0;
-  for (unsigned program = 0; program < 20'000; ++program) {
-    Bytes code(40);
-    for (u8& byte : code) byte = random.percent(85) ? random.next() : random.one_of({0x0F, 0xC5});
-    load(code, kText + kPageSize - random.below(48));
-    for (u64& value : std::span(gpr).first(16)) {
-      value = random.around(random.one_of({0, kText + kPageSize, kHeap + kPageSize}), kPageSize);
-    }
-    try {
-      for (unsigned blocks = 0; blocks < 8 && step() == kNoFault; ++blocks) ++completed;
-    } catch (const Error& error) {
-      ASSERT_THAT(error.what(), HasSubstr("instruction not implemented"));
-    }
-    ASSERT_TRUE(cpu.in_user_mode());
-    ASSERT_EQ(gpr[kNoRegister], 0U);
-  }
-  EXPECT_GT(completed, 5'000U);
 }
 
 std::string level_name(const testing::TestParamInfo<Level>& test) {

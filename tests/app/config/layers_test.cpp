@@ -2,7 +2,6 @@
 #include <sys/stat.h>
 
 #include <cstdlib>
-#include <random>
 
 #include "app/config/presets.hpp"
 #include "tests/app/config/reading.hpp"
@@ -127,44 +126,6 @@ TEST(Effective, AwkwardWordsSurvive) {
   const os::TaskConfig again = read(effective_yaml(config)).os.tasks.at(0);
   EXPECT_EQ(again.command, config.os.tasks[0].command);
   EXPECT_EQ(again.stdin_path, "/a: b #c");
-}
-
-std::string mutated(std::string text, std::mt19937& random) {
-  const std::vector<std::string> pieces = test::split(
-      "[|]|{|}|,|: |- |\n|  |\t|\"|'|\\|&a |*a|<<: |!!|? |#|---\n|~|.|0|9|-|e99|\xFF|%|>", '|');
-  for (auto edits = 1 + random() % 3; edits > 0; --edits) {
-    const std::size_t at = random() % (text.size() + 1);
-    switch (random() % 4) {
-      case 0: text.erase(at, random() % 8); break;
-      case 1: text.insert(at, text.substr(random() % (text.size() + 1), random() % 30)); break;
-      case 2: text.insert(at, 1, static_cast<char>(random())); break;
-      default: text.insert(at, pieces[random() % pieces.size()]);
-    }
-  }
-  return text;
-}
-
-// LBRSIM_FUZZ_ROUNDS makes it longer.
-TEST(Fuzz, AMutatedFileIsRefusedWithItsPlaceOrReadsBackTheSame) {
-  const std::string original =
-      test::read_file(test::source_path("tests/app/fixtures/by_hand.yaml"));
-  const char* wanted = std::getenv("LBRSIM_FUZZ_ROUNDS");
-  const long rounds = wanted == nullptr ? 4000 : std::atol(wanted);
-  std::mt19937 random(1);
-  long accepted = 0;
-  for (long round = 0; round < rounds; ++round) {
-    const std::string text = mutated(original, random);
-    std::string effective;
-    const std::string error = error_of([&] { effective = effective_yaml(read(text)); });
-    if (effective.empty()) {
-      ASSERT_THAT(error, testing::StartsWith("run.yaml:")) << text;
-    } else {
-      ++accepted;
-      ASSERT_EQ(effective_yaml(read(effective)), effective) << text;
-    }
-  }
-  EXPECT_GT(accepted, rounds / 50);
-  EXPECT_LT(accepted, rounds / 2);
 }
 
 }  // namespace

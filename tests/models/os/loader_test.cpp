@@ -1,9 +1,6 @@
 #include <elf.h>
 #include <sys/stat.h>
 
-#include <cstring>
-#include <random>
-
 #include "tests/models/os/record.hpp"
 
 namespace lbrsim::test {
@@ -62,25 +59,6 @@ TEST_F(Loader, RunsEveryKindOfExecutable) {
     expect_as_native({folder.path("main"), "word"}, {}, 7);
   }
   expect_as_native({"/lib64/ld-linux-x86-64.so.2", folder.path("main"), "word"}, {}, 7);
-}
-
-// A crash of the simulator would leave neither a recording nor its own message.
-TEST_F(Loader, SurvivesDamagedHeaders) {
-  Elf64_Ehdr header;
-  std::memcpy(&header, elf.data(), sizeof header);
-  const std::size_t header_bytes = header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr);
-  std::mt19937 random(1);
-  for (int round = 0; round < 100; ++round) {
-    std::string damaged = elf;
-    for (int change = 0; change < 4; ++change) {
-      damaged[random() % header_bytes] = static_cast<char>(random() % 2 ? random() : 0xFF);
-    }
-    std::remove(results.path("perf.data").c_str());
-    const Outcome outcome = record(
-        {executable(damaged)}, functional + Command{"--set", "simulation.max_instructions=1e6"});
-    EXPECT_TRUE(outcome.status == 126 || exists(results.path("perf.data")))
-        << "round " << round << ": " << outcome.status << outcome.err;
-  }
 }
 
 }  // namespace

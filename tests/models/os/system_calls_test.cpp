@@ -76,13 +76,6 @@ TEST_F(System, HidesTheSimulatorFromTheGuest) {
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
-TEST_F(System, SurvivesRandomArguments) {
-  const Outcome outcome = record({guest_path("os_random_calls"), "1", "150"}, functional);
-  run({"chmod", "-R", "u+rwx", folder.path()});  // So that it can be removed.
-  EXPECT_EQ(outcome.out, "survived\n") << outcome.err;
-  EXPECT_EQ(outcome.status, 0);
-}
-
 TEST_F(System, TakesTimeAndRandomnessFromTheSimulation) {
   const Command program{"sh", "-c",
                         "sleep 86400; date -u +%F; date +%N; od -N8 /dev/urandom; nproc"};

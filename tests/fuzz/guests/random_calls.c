@@ -1,24 +1,21 @@
 // random_calls SEED ROUNDS: each round is a child that makes system calls with hostile arguments.
+// Prints how many were made, and how many succeeded.
 //
 // Only for the simulator. It stays within the current folder: the only strings it can point at are
 // its own relative names, it is given no descriptor from outside, and it opens no network socket.
-#include <stdint.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
-#include "check.h"
+#include "tests/fuzz/guests/random.h"
+#include "tests/models/os/guests/check.h"
 
-enum { kCallsPerRound = 150, kAreas = 6, kNames = 5 };
+enum { kCallsPerRound = 60, kTries = 10, kAreas = 6, kNames = 5 };
 
 // Far from the program's own strings, and from wherever a small change could lead.
 static uint64_t (*const areas)[512] = (void*)0x200000000000;
-static uint64_t state;
 
-static uint64_t next(void) {
-  state = state * 6364136223846793005 + 1442695040888963407;
-  return state >> 33;
-}
+static struct { long calls, successes; } * tally;
 
 static uint64_t argument(void) {
   static const uint64_t kEdges[] = {
@@ -32,7 +29,7 @@ static uint64_t argument(void) {
   }
 }
 
-// Afresh for each call, since the last one may have written a real path there.
+// Afresh for each kind of call, since the last one may have written a real path there.
 static void fill_areas(void) {
   static const char* const kNameList[kNames] = {"a", "b", "d", "d/a", ""};
   const int rights = PROT_READ | PROT_WRITE;
@@ -47,17 +44,31 @@ static void fill_areas(void) {
 }
 
 static int is_left_out(long number) {
-  static const long kLeftOut[] = {
-      // These could name another's socket,
-      SYS_socket, SYS_connect, SYS_bind, SYS_sendto, SYS_sendmsg, SYS_sendmmsg,
-      // this could fill the disk,
-      SYS_fallocate,
-      // and these would cut the round short.
-      SYS_fork, SYS_vfork, SYS_exit, SYS_exit_group, SYS_kill};
+  static const long kLeftOut[] = {// These could name another's socket,
+                                  SYS_socket, SYS_connect, SYS_bind, SYS_sendmmsg,
+                                  // this could fill the disk,
+                                  SYS_fallocate,
+                                  // and these would cut the round short.
+                                  SYS_fork, SYS_vfork, SYS_exit, SYS_exit_group, SYS_kill};
   for (size_t i = 0; i < sizeof kLeftOut / sizeof *kLeftOut; ++i) {
     if (number == kLeftOut[i]) return 1;
   }
   return 0;
+}
+
+static long make_call(long number) {
+  uint64_t values[6];
+  for (int i = 0; i < 6; ++i) values[i] = argument();
+  if (next() % 4 == 0) values[0] = next() % 4 ? next() % 9 : (uint64_t)getpid();
+  // These two get no address to send to.
+  if (number == SYS_sendto) values[4] = 0;
+  for (int area = 0; number == SYS_sendmsg && area < kAreas; ++area) areas[area][0] = 0;
+  ualarm(20, 0);
+  ++tally->calls;
+  const long result =
+      syscall(number, values[0], values[1], values[2], values[3], values[4], values[5]);
+  tally->successes += result != -1;
+  return result;
 }
 
 static void ignore(int, siginfo_t*, void*) {}
@@ -77,12 +88,15 @@ static void make_calls(void) {
     const long number = next() % 8 ? next() % 335 : 424 + next() % 30;
     if (is_left_out(number)) continue;
     fill_areas();
-    ualarm(100, 0);
-    syscall(number, argument(), argument(), argument(), argument(), argument(), argument());
+    // Most arguments are refused at once, so try for some that get further.
+    for (int try = 0; try < kTries; ++try) {
+      if (make_call(number) != -1 || errno == ENOSYS) break;
+    }
   }
 }
 
 int main(int, char** arguments) {
+  tally = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   for (int round = 0; round < atoi(arguments[2]); ++round) {
     state = atol(arguments[1]) * 1000003 + round;
     const pid_t child = spawn(make_calls);
@@ -90,5 +104,5 @@ int main(int, char** arguments) {
     kill(-child, SIGKILL);
     waitpid(child, NULL, 0);
   }
-  puts("survived");
+  printf("%ld %ld\n", tally->calls, tally->successes);
 }
