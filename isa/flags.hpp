@@ -36,13 +36,14 @@ constexpr bool top_bit(T value) {
 // RFLAGS, spread out so that setting a flag is one store. PF and AF are rarely read, so they keep
 // the byte that they follow from.
 struct Flags {
-  bool carry = false;
-  bool zero = false;
-  bool sign = false;
-  bool overflow = false;
-  u8 parity_source = 1;  // PF is set if this has an even number of ones.
-  u8 adjust_source = 0;  // AF is bit 4 of this.
-  u32 control = 0;       // The bits of rflags::kControl.
+  // With gaps between them, or the compiler would spend more on joining the stores than they cost.
+  alignas(2) bool carry = false;
+  alignas(2) bool zero = false;
+  alignas(2) bool sign = false;
+  alignas(2) bool overflow = false;
+  alignas(2) u8 parity_source = 1;  // PF is set if this has an even number of ones.
+  alignas(2) u8 adjust_source = 0;  // AF is bit 4 of this.
+  u32 control = 0;                  // The bits of rflags::kControl.
 
   bool parity() const { return __builtin_parity(parity_source) == 0; }
   bool adjust() const { return (adjust_source & rflags::kAdjust) != 0; }

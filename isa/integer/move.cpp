@@ -5,6 +5,19 @@
 namespace lbrsim::isa {
 namespace {
 
+// Moves are the commonest instructions, and most of their addresses are a register and a constant.
+template <typename T>
+struct AtBaseRegister {
+  using Type = T;
+  static u64 address(Cpu& cpu, const Op& op) { return cpu.regs.gpr[op.base] + op.displacement; }
+  static T read(Cpu& cpu, const Op& op) { return cpu.load<T>(op, address(cpu, op)); }
+  static void write(Cpu& cpu, const Op& op, T value) { cpu.store(op, address(cpu, op), value); }
+};
+
+template <typename Place>
+using Shortcut = std::conditional_t<std::is_same_v<Place, InMemory<typename Place::Type>>,
+                                    AtBaseRegister<typename Place::Type>, Place>;
+
 void nothing(Cpu&, const Op&) {}
 void check_readable(Cpu& cpu, const Op& op) { cpu.readable(op, cpu.address(op)); }
 
@@ -57,21 +70,27 @@ bool is_ordinary(const Instruction& instruction, unsigned operand) {
          kind != ZYDIS_REGCLASS_DEBUG;
 }
 
-Handler bind_mov(const Instruction& instruction) {
+template <typename Destination, typename Source>
+Handler move_handler(const Op& op) {
+  if (op.index != kNoRegister || op.addressing != 0) return then_next<move<Destination, Source>>;
+  return then_next<move<Shortcut<Destination>, Shortcut<Source>>>;
+}
+
+Handler bind_mov(const Instruction& instruction, const Op& op) {
   if (!is_ordinary(instruction, 0) || !is_ordinary(instruction, 1)) return nullptr;
-  return by_operand_pair(instruction, []<typename Destination, typename Source>() -> Handler {
-    return then_next<move<Destination, Source>>;
+  return by_operand_pair(instruction, [&]<typename Destination, typename Source>() {
+    return move_handler<Destination, Source>(op);
   });
 }
 
 template <bool is_signed>
-Handler bind_widening(const Instruction& instruction) {
+Handler bind_widening(const Instruction& instruction, const Op& op) {
   return by_width<16>(instruction.bits(0), [&]<typename T>() {
-    return by_operand<1>(instruction, []<typename Source>() -> Handler {
+    return by_operand<1>(instruction, [&]<typename Source>() -> Handler {
       if constexpr (is_signed)
         return then_next<move_sign_extended<T, Source>>;
       else
-        return then_next<move<InRegister<T, 0>, Source>>;
+        return move_handler<InRegister<T, 0>, Source>(op);
     });
   });
 }
@@ -96,7 +115,7 @@ Handler bind_conditional(const Instruction& instruction) {
 
 }  // namespace
 
-Handler bind_move(const Instruction& instruction, Op&) {
+Handler bind_move(const Instruction& instruction, Op& op) {
   switch (instruction.info.meta.category) {
     case ZYDIS_CATEGORY_CMOV:
     case ZYDIS_CATEGORY_SETCC: return bind_conditional(instruction);
@@ -105,10 +124,10 @@ Handler bind_move(const Instruction& instruction, Op&) {
   }
   switch (instruction.mnemonic()) {
     case ZYDIS_MNEMONIC_MOV:
-    case ZYDIS_MNEMONIC_MOVNTI: return bind_mov(instruction);
-    case ZYDIS_MNEMONIC_MOVZX: return bind_widening<false>(instruction);
+    case ZYDIS_MNEMONIC_MOVNTI: return bind_mov(instruction, op);
+    case ZYDIS_MNEMONIC_MOVZX: return bind_widening<false>(instruction, op);
     case ZYDIS_MNEMONIC_MOVSX:
-    case ZYDIS_MNEMONIC_MOVSXD: return bind_widening<true>(instruction);
+    case ZYDIS_MNEMONIC_MOVSXD: return bind_widening<true>(instruction, op);
     case ZYDIS_MNEMONIC_LEA: return bind_lea(instruction);
     case ZYDIS_MNEMONIC_CBW: return then_next<widen_accumulator<u16>>;
     case ZYDIS_MNEMONIC_CWDE: return then_next<widen_accumulator<u32>>;

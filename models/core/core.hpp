@@ -93,7 +93,11 @@ class Core : public sc_core::sc_module, private isa::Environment {
   template <typename Timing>
   void execute_alone(Timing& timing, const isa::Block& block);
   template <typename Timing>
-  void retire_branch(Timing& timing, const isa::Block& block);
+  [[gnu::noinline]] bool execute_singly(Timing& timing, Window window);
+  template <typename Timing>
+  void finish_block(Timing& timing, const isa::Block& block);
+  template <typename Timing>
+  RetiredBranch& note_branch(const Timing& timing, const isa::Block& block);
   void enter_event(BranchKind kind, u8 vector, u32 error_code = 0);
   void announce_branches();
 
@@ -116,7 +120,7 @@ class Core : public sc_core::sc_module, private isa::Environment {
   u64 reported_cycle_ = 0;
   bool user_ = false;  // The ring of what is unreported.
   std::array<RetiredBranch, 256> batch_;
-  std::size_t batch_size_ = 0;
+  RetiredBranch* batch_end_ = batch_.begin();
 
   u64 catch_up_cycle_ = 0;      // When SystemC must next be let run.
   u64 device_cycles_ = 0;       // What the last MSR access added to its cost.

@@ -6,34 +6,43 @@
 namespace lbrsim::core {
 
 template <typename Timing>
-[[gnu::always_inline]] inline void Core::retire_branch(Timing& timing, const isa::Block& block) {
-  const bool taken = cpu_.branch_taken;
-  RetiredBranch& branch = batch_[batch_size_];
-  branch = {.from = block.end - block.last_length,
-            .to = cpu_.regs.rip,
-            .cycle = timing.now() + skipped_cycles_,
-            .instructions = instructions_,
-            .stack_pointer = cpu_.regs.gpr[isa::kRsp],
-            .kind = block.branch,
-            .length = block.last_length,
-            .taken = taken,
-            .mispredicted = false,
-            .from_user = user_,
-            .to_user = cpu_.in_user_mode()};
+[[gnu::always_inline]] inline RetiredBranch& Core::note_branch(const Timing& timing,
+                                                               const isa::Block& block) {
   ++unreported_.branches;
-  if (!is_far(block.branch)) {
-    unreported_.taken_branches += taken;
-    unreported_.zero_length_calls += block.branch == BranchKind::zero_length_call;
-    if constexpr (Timing::kPredicts) {
-      const Prediction prediction = predictor->resolve(branch);
-      timing.steer(prediction, taken);
-      branch.mispredicted = prediction == Prediction::wrong;
-      unreported_.branch_misses += branch.mispredicted;
-    }
-  }
-  if (++batch_size_ == batch_.size()) announce_branches();
+  return *batch_end_ = {.from = block.end - block.last_length,
+                        .to = cpu_.regs.rip,
+                        .cycle = timing.now() + skipped_cycles_,
+                        .instructions = instructions_,
+                        .stack_pointer = cpu_.regs.gpr[isa::kRsp],
+                        .kind = block.branch,
+                        .length = block.last_length,
+                        .taken = cpu_.branch_taken,
+                        .mispredicted = false,
+                        .from_user = user_,
+                        .to_user = user_};
 }
 
+template <typename Timing>
+[[gnu::always_inline]] inline void Core::finish_block(Timing& timing, const isa::Block& block) {
+  if (block.branch == BranchKind::none) [[unlikely]]
+    return;
+  RetiredBranch& branch = note_branch(timing, block);
+  unreported_.taken_branches += branch.taken;
+  if (branch.kind == BranchKind::zero_length_call) [[unlikely]]
+    ++unreported_.zero_length_calls;
+  if constexpr (Timing::kPredicts) {
+    const Prediction prediction = predictor->resolve(branch);
+    timing.steer(prediction, branch.taken);
+    if (prediction == Prediction::wrong) [[unlikely]] {
+      branch.mispredicted = true;
+      ++unreported_.branch_misses;
+    }
+  }
+  if (++batch_end_ == batch_.end()) [[unlikely]]
+    announce_branches();
+}
+
+// The batch has room for a far branch, and is announced when the window ends, which is now.
 template <typename Timing>
 void Core::execute_alone(Timing& timing, const isa::Block& block) {
   device_cycles_ = 0;
@@ -45,40 +54,52 @@ void Core::execute_alone(Timing& timing, const isa::Block& block) {
   }
   timing.run_system(block, device_cycles_);
   ++instructions_;
-  if (block.branch != BranchKind::none) retire_branch(timing, block);
+  if (block.branch != BranchKind::none) {
+    note_branch(timing, block).to_user = cpu_.in_user_mode();
+    ++batch_end_;
+  }
+}
+
+// Goes on to the end of the present block, or of the window. Returns whether the window is over.
+template <typename Timing>
+bool Core::execute_singly(Timing& timing, Window window) {
+  do {
+    cpu_.execute_one(*block_, position_);
+    timing.run(*block_, position_, position_ + 1);
+    ++instructions_;
+    if (++position_ == block_->size) {
+      position_ = 0;
+      finish_block(timing, *block_);
+    }
+    if (instructions_ >= window.instructions || timing.now() >= window.cycle) return true;
+  } while (position_ != 0);
+  return false;
 }
 
 // A block that surely ends within the window runs in one go. Any other goes an instruction at a
 // time, with the same result.
 template <typename Timing>
 void Core::execute_blocks(Timing& timing, Window window) {
-  while (instructions_ < window.instructions && timing.now() < window.cycle) {
-    if (position_ == 0) {
-      if (!Timing::kPredicts && cpu_.regs.rip == fast_forward_address_) [[unlikely]] {
-        timing_start_ = 0;
-        return;
-      }
-      isa::Block& block = cpu_.block_after(*block_);
-      block_ = &block;
-      const u64 most_cycles = timing.fetch(block);
-      if (block.kind != isa::BlockKind::plain) [[unlikely]]
-        return execute_alone(timing, block);
-
-      if (instructions_ + block.size <= window.instructions &&
-          timing.now() + most_cycles < window.cycle) [[likely]] {
-        cpu_.execute(block);
-        timing.run(block);
-        instructions_ += block.size;
-        if (block.branch != BranchKind::none) retire_branch(timing, block);
-        continue;
-      }
+  if (position_ != 0 && execute_singly(timing, window)) return;
+  for (isa::Block* block = block_;;) {
+    if (!Timing::kPredicts && cpu_.regs.rip == fast_forward_address_) [[unlikely]] {
+      timing_start_ = 0;
+      return;
     }
-    cpu_.execute_one(*block_, position_);
-    timing.run(*block_, position_, position_ + 1);
-    ++instructions_;
-    if (++position_ == block_->size) {
-      position_ = 0;
-      if (block_->branch != BranchKind::none) retire_branch(timing, *block_);
+    block_ = block = &cpu_.block_after(*block);
+    const u64 most_cycles = timing.fetch(*block);
+    if (block->kind != isa::BlockKind::plain) [[unlikely]]
+      return execute_alone(timing, *block);
+
+    const u64 instructions_after = instructions_ + block->size;
+    if (instructions_after < window.instructions && timing.now() + most_cycles < window.cycle)
+        [[likely]] {
+      cpu_.execute(*block);
+      timing.run(*block);
+      instructions_ = instructions_after;
+      finish_block(timing, *block);
+    } else if (execute_singly(timing, window)) {
+      return;
     }
   }
 }
@@ -110,7 +131,7 @@ void Core::execute(Window window) {
 // What ran before the event is reported first, so the cost of entry counts as ring 0's.
 void Core::enter_event(BranchKind kind, u8 vector, u32 error_code) {
   report_retired();
-  RetiredBranch& event = batch_[batch_size_++];
+  RetiredBranch& event = *batch_end_++;
   event = {.from = cpu_.regs.rip,
            .cycle = now(),
            .instructions = instructions_,
@@ -126,8 +147,9 @@ void Core::enter_event(BranchKind kind, u8 vector, u32 error_code) {
 }
 
 void Core::announce_branches() {
-  if (batch_size_ == 0) return;
-  const std::span<const RetiredBranch> batch(batch_.data(), std::exchange(batch_size_, 0));
+  const std::span<const RetiredBranch> batch(batch_.begin(),
+                                             std::exchange(batch_end_, batch_.begin()));
+  if (batch.empty()) return;
   for (int observer = 0; observer < branches.size(); ++observer) branches[observer]->retire(batch);
 }
 

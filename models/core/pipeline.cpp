@@ -59,13 +59,13 @@ u64 Pipeline::run_complex(const Uop& uop, u64 operands_ready) {
 }
 
 template <bool in_order, bool keeps_stages>
-void Pipeline::run_uops(const TimedBlock& timed, std::size_t first, std::size_t last) {
+void Pipeline::run_uops(std::span<const Uop> uops, const isa::MemoryUse* use) {
   Ticks dispatch = dispatch_;
   Ticks retire = retire_;
   u64 slot = slots_used_;
   u64 done = last_completion_;
-  const isa::MemoryUse* use = &cpu_.memory_use[first];
-  for (const Uop& uop : std::span(timed.uops).subspan(first, last - first)) {
+  const u64 window = config_.reorder_buffer;
+  for (const Uop& uop : uops) {
     dispatch = std::max(dispatch, slot_free_[slot & slot_mask_]);
     const u64 earliest = cycle_of(dispatch);
     const auto address_ready = [&] {
@@ -84,16 +84,17 @@ void Pipeline::run_uops(const TimedBlock& timed, std::size_t first, std::size_t 
       done = ports_.reserve(uop.ports, done) + uop.latency;
     }
     const u64 results_ready = done;
+    const u64 slots = uop.slots;
     if (uop.stores) done = store(physical(use->store), address_ready(), done);
     for (const u8 result : uop.results) ready_[result] = results_ready;
 
-    dispatch += uop.slots * dispatch_step_;
-    retire = std::max(retire + uop.slots * retire_step_, ticks_of(done));
-    slot_free_[(slot + config_.reorder_buffer) & slot_mask_] = retire + slot_reuse_delay_;
+    dispatch += slots * dispatch_step_;
+    retire = std::max(retire + slots * retire_step_, ticks_of(done));
+    slot_free_[(slot + window) & slot_mask_] = retire + slot_reuse_delay_;
     if constexpr (keeps_stages) {
       keep_stages(earliest, uop.loads || uop.stores ? start : done - uop.latency, done, retire);
     }
-    slot += uop.slots;
+    slot += slots;
     ++use;
   }
   dispatch_ = dispatch;
@@ -103,23 +104,21 @@ void Pipeline::run_uops(const TimedBlock& timed, std::size_t first, std::size_t 
 }
 
 void Pipeline::run(const isa::Block& block) {
-  const TimedBlock& timed = notes(block);
-  if (config_.model == Model::in_order) return run_uops<true, false>(timed, 0, timed.uops.size());
-  run_uops<false, false>(timed, 0, timed.uops.size());
+  const std::span<const Uop> uops = notes(block).uops;
+  if (config_.model == Model::in_order) return run_uops<true, false>(uops, cpu_.memory_use.data());
+  run_uops<false, false>(uops, cpu_.memory_use.data());
 }
 
 // A fused pair is timed with its second half.
 void Pipeline::run(const isa::Block& block, unsigned first, unsigned last) {
-  const TimedBlock& timed = notes(block);
-  const auto uops_before = [&](unsigned position) -> std::size_t {
-    return position == block.size ? timed.uops.size()
-                                  : std::min<std::size_t>(position, timed.uops.size() - 1);
-  };
+  const std::span<const Uop> all = notes(block).uops;
+  const std::size_t begin = std::min<std::size_t>(first, all.size() - 1);
+  const std::size_t end =
+      last == block.size ? all.size() : std::min<std::size_t>(last, all.size() - 1);
+  const std::span<const Uop> uops = all.subspan(begin, end - begin);
   last_stages_.reset();
-  if (config_.model == Model::in_order) {
-    return run_uops<true, true>(timed, uops_before(first), uops_before(last));
-  }
-  run_uops<false, true>(timed, uops_before(first), uops_before(last));
+  if (config_.model == Model::in_order) return run_uops<true, true>(uops, &cpu_.memory_use[begin]);
+  run_uops<false, true>(uops, &cpu_.memory_use[begin]);
 }
 
 void Pipeline::keep_stages(u64 earliest, u64 start, u64 done, Ticks retire) {

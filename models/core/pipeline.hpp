@@ -91,7 +91,7 @@ class Pipeline {
   }
 
   template <bool in_order, bool keeps_stages>
-  void run_uops(const TimedBlock& timed, std::size_t first, std::size_t last);
+  void run_uops(std::span<const Uop> uops, const isa::MemoryUse* use);
   u64 load(u64 address, u64 address_ready);
   u64 store(u64 address, u64 address_ready, u64 data_ready);
   u64 run_complex(const Uop& uop, u64 operands_ready);
