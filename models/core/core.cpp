@@ -194,7 +194,7 @@ void Core::supervise() {
 void Core::start_timing() {
   fast_forwarding_ = false;
   timing_start_ = kNever;
-  fast_forward_address_ = kNever;
+  fast_forward_address_ = kNoAddress;
   if (control_.fast_forward != 0 || control_.warmup != 0) {
     measuring_start_ = user_instructions_ + control_.warmup;
   }

@@ -59,6 +59,9 @@ class Core : public sc_core::sc_module, private isa::Environment {
   void rethrow_failure() const;
 
  private:
+  // No jump can lead here, as it is not canonical.
+  static constexpr u64 kNoAddress = bit(63);
+
   // Run until either is reached. `cycle` is on the timing model's own clock.
   struct Window {
     u64 cycle;
@@ -130,7 +133,7 @@ class Core : public sc_core::sc_module, private isa::Environment {
   Statistics statistics_;
   u64 timing_start_;  // These two are in user instructions, and kNever once passed.
   u64 measuring_start_ = kNever;
-  u64 fast_forward_address_ = kNever;
+  u64 fast_forward_address_ = kNoAddress;
   bool fast_forwarding_ = true;
   bool stopped_ = false;
   std::exception_ptr failure_;
