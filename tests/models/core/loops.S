@@ -109,6 +109,11 @@ loop msr_read
   rdmsr
 done
 
+loop jump_to_minus_one
+  mov rax, -1
+  jmp rax
+done
+
 loop far_apart_code
   .rept 255
   jmp 1f

@@ -1,6 +1,7 @@
 // Cycles an iteration, against what the settings imply.
 #include <gtest/gtest.h>
 
+#include "common/error.hpp"
 #include "isa/memory/physical_memory.hpp"
 #include "models/core/timing_table.hpp"
 #include "tests/models/core/bare_machine.hpp"
@@ -8,7 +9,7 @@
 extern "C" const char add_chain[], short_multiply_chains[], multiply_chain[],
     independent_multiplies[], nops[], multiplies_cut_by_zeroing[], copy_chain[], store_and_reload[],
     independent_divides[], jumps[], pointer_chase[], independent_misses[], wrong_return[],
-    msr_read[], far_apart_code[];
+    msr_read[], far_apart_code[], jump_to_minus_one[];
 
 namespace lbrsim::test {
 namespace {
@@ -159,6 +160,13 @@ TEST_F(Pipeline, ReadingAnMsrDrainsThePipelineAndCostsWhatIsSet) {
   for (const unsigned cost : {10, 90, 500}) {
     core.costs.read_msr = cost;
     EXPECT_NEAR(cycles(msr_read), cost + 1, kRounding);
+  }
+}
+
+TEST_F(Pipeline, AWildJumpFaultsInEveryModel) {
+  for (const auto model : {core::Model::out_of_order, core::Model::functional}) {
+    core.model = model;
+    EXPECT_THROW(cycles(jump_to_minus_one), Error);  // There is no handler to go to.
   }
 }
 
