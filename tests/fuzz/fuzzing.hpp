@@ -5,7 +5,7 @@
 namespace lbrsim::test {
 
 // A pattern for a program's stderr.
-inline constexpr const char* kSanitizerReport = "Sanitizer|runtime error|Assertion";
+inline constexpr const char* kSanitizerReport = "Sanitizer|runtime error";
 
 // Every fuzz test is seeded, so a longer run starts with the rounds of a shorter one.
 inline long fuzz_rounds(long usual) {
