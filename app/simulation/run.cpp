@@ -93,7 +93,8 @@ bool Run::call(u64 value, u64 cycle) {
     if (boot_only_) return false;
   }
   console_.hide_progress();
-  return system_.handle(host_call, cycle) && may_go_on();
+  const u64 user_instructions = machine_.statistics().user_instructions;
+  return system_.handle(host_call, cycle, user_instructions) && may_go_on();
 }
 
 bool Run::poll(const core::Statistics& so_far) {

@@ -1,6 +1,8 @@
 lbrsim_library(os PUBLIC lbrsim::common PRIVATE lbrsim::isa fmt::fmt)
-# The time goes into the guest's instructions, not here, and this halves the time to compile.
-target_compile_options(lbrsim_os PRIVATE -O1)
+if(NOT LBRSIM_SANITIZE)
+  # The time goes into the guest's instructions, not here, and this halves the time to compile.
+  target_compile_options(lbrsim_os PRIVATE -O1)
+endif()
 
 find_file(SYSTEM_CALL_HEADER asm/unistd_64.h REQUIRED)
 file(STRINGS ${SYSTEM_CALL_HEADER} names REGEX "^#define __NR_")

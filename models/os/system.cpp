@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sys/wait.h>
 
+#include <utility>
+
 #include "common/error.hpp"
 #include "models/os/loader/launch.hpp"
 #include "models/os/tasks/faults.hpp"
@@ -13,6 +15,8 @@ struct System::State {
   Linux os;
   kernel::Shared* shared = nullptr;
   std::vector<Launch> launches;
+  u64 instructions_at_last_turn = 0;  // A turn is a switch or a timer interrupt.
+  u64 timer_delay = 0;
 };
 
 System::System(const Config& config, u64 seed, u64 frequency_mhz, isa::Cpu& cpu,
@@ -36,13 +40,14 @@ void System::stop_waiting_when(std::function<bool()> interrupted) {
   state_->os.interrupted = std::move(interrupted);
 }
 
-bool System::handle(kernel::HostCall call, u64 cycle) {
+bool System::handle(kernel::HostCall call, u64 cycle, u64 user_instructions) {
   using kernel::HostCall;
   if (call == HostCall::drain_samples) return true;
   Linux& os = state_->os;
   kernel::Mailbox& mailbox = shared().mailbox;
   os.scheduler.charge(cycle - os.clock.cycle);
   os.clock.cycle = cycle;
+  if (put_off_timer(call, user_instructions)) return true;
 
   Thread* thread = os.scheduler.current();
   switch (call) {
@@ -61,6 +66,23 @@ bool System::handle(kernel::HostCall call, u64 cycle) {
   return os.scheduler.choose(mailbox);
 }
 
+// A slice or an interval that is shorter than the way back to user mode would keep the CPU in the
+// kernel for good. So the timer waits, longer each time, until the thread has run an instruction.
+bool System::put_off_timer(kernel::HostCall call, u64 user_instructions) {
+  constexpr u64 kFirstDelay = 1000;
+  if (call != kernel::HostCall::timer && call != kernel::HostCall::resumed) return false;
+  const Linux& os = state_->os;
+  u64& deadline = shared().mailbox.deadline;
+  const bool has_run =
+      std::exchange(state_->instructions_at_last_turn, user_instructions) != user_instructions;
+  if (has_run) state_->timer_delay = 0;
+  if (has_run || call != kernel::HostCall::timer || !os.scheduler.is_running()) return false;
+  if (deadline == 0 || deadline > os.clock.cycle) return false;
+  state_->timer_delay = std::max(2 * state_->timer_delay, kFirstDelay);
+  deadline = os.clock.cycle + state_->timer_delay;
+  return true;
+}
+
 void System::start_tasks() {
   Linux& os = state_->os;
   for (const auto& [thread, program] : state_->launches) {
@@ -73,6 +95,7 @@ void System::start_tasks() {
     }
   }
   state_->launches.clear();
+  empty_outputs(os);
 }
 
 int System::exit_status() const {

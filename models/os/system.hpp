@@ -28,7 +28,7 @@ class System {
   kernel::Shared& shared();
 
   // Returns false when all tasks have ended. Throws Error if they are all blocked for good.
-  bool handle(kernel::HostCall call, u64 cycle);
+  bool handle(kernel::HostCall call, u64 cycle, u64 user_instructions);
 
   // While every task waits for the outside world, `handle` does not return unless this says so.
   void stop_waiting_when(std::function<bool()> interrupted);
@@ -43,6 +43,7 @@ class System {
   struct State;
 
   void start_tasks();
+  bool put_off_timer(kernel::HostCall call, u64 user_instructions);
 
   std::unique_ptr<State> state_;
 };

@@ -143,7 +143,7 @@ void open_outputs(Linux& os) {
     const auto redirect = [&](int fd, std::string_view setting, const std::string& path) {
       if (path.empty()) return;
       FilePtr& file = opened[path];
-      if (!file) file = open_for_task(setting, path, O_WRONLY | O_CREAT | O_TRUNC);
+      if (!file) file = open_for_task(setting, path, O_WRONLY | O_CREAT);
       os.configured_tasks[index]->descriptors->set(fd, {file});
     };
     redirect(STDOUT_FILENO, "tasks.stdout", os.config.tasks[index].stdout_path);
@@ -190,6 +190,20 @@ std::vector<Launch> prepare_tasks(Linux& os) {
   }
   open_outputs(os);
   return launches;
+}
+
+void empty_outputs(const Linux& os) {
+  for (std::size_t index = 0; index < os.config.tasks.size(); ++index) {
+    const auto empty = [&](int fd, const std::string& path) {
+      if (path.empty()) return;
+      const File& file = *os.configured_tasks[index]->descriptors->at(fd).file;
+      if (file.type == S_IFREG && ftruncate(file.fd, 0) != 0) {
+        throw Error(fmt::format("cannot empty {}: {}", path, strerror(errno)));
+      }
+    };
+    empty(STDOUT_FILENO, os.config.tasks[index].stdout_path);
+    empty(STDERR_FILENO, os.config.tasks[index].stderr_path);
+  }
 }
 
 }  // namespace lbrsim::os

@@ -147,13 +147,13 @@ void push_signal_frame(isa::Cpu& cpu, Thread& thread, const siginfo_t& info,
 void pop_signal_frame(isa::Cpu& cpu, Thread& thread) {
   TrapFrame& registers = thread.frame();
   const auto context = thread.memory->read<Context>(registers.rsp);
+  thread.blocked_signals = context.mask & ~kUncatchable;
   require(isa::is_canonical(context.registers.back()), EFAULT);
   restore_extended_state(cpu, *thread.memory, context.extended_state);
   for (std::size_t index = 0; index < kSavedRegisters.size(); ++index) {
     registers.*kSavedRegisters[index] = context.registers[index];
   }
   registers.rflags = (registers.rflags & ~kRestoredFlags) | (context.rflags & kRestoredFlags);
-  thread.blocked_signals = context.mask & ~kUncatchable;
   if (!thread.signal_stack.holds(registers.rsp)) set_signal_stack(thread, context.stack);
 }
 

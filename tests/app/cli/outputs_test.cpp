@@ -52,7 +52,12 @@ TEST_F(Outputs, ARefusedRunMakesNoFolderAndSparesTheTasksOutput) {
   write("kept", "earlier");
   expect_refused("lbrsim run job.yaml -o a/b --set sampling.branch_filter=u", "EINVAL");
   EXPECT_EQ(files(), "job.yaml kept\n");
+  write("job.yaml", "tasks: [{command: echo new, stdout: kept, stderr: absent/log}]");
+  expect_refused("lbrsim run job.yaml -o a/b", "absent/log");
   EXPECT_EQ(content("kept"), "earlier");
+  write("job.yaml", "tasks: [{command: echo new, stdout: kept}]");
+  ok("lbrsim run job.yaml -o a/b");
+  EXPECT_EQ(content("kept"), "new\n");
 }
 
 TEST_F(Outputs, TheUsersOwnConfigYamlIsNeverOverwritten) {

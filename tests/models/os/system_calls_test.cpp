@@ -111,6 +111,12 @@ TEST_F(System, PreemptsOncePerTimesliceAndOnlyForARival) {
   EXPECT_EQ(stats().count("os.switches"), stats().count("os.preemptions"));
 }
 
+TEST_F(System, GetsOnWithASliceShorterThanAnInterrupt) {
+  const Outcome outcome = record({"sh", "-c", "echo text | cat"},
+                                 {"--set", "os.timeslice=1000", "--set", "core.cost.iret=2000"});
+  EXPECT_EQ(outcome.out, "text\n") << outcome.err;
+}
+
 // The input comes only once a second task has run, while the first is waiting for it.
 TEST_F(System, RunsOthersWhileOneWaitsForTheOutside) {
   const Outcome outcome = run(

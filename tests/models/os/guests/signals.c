@@ -204,6 +204,26 @@ static void timers_never_fire_early(void) {
   CHECK(nanoseconds() - start >= 15000000);
 }
 
+static void a_nanosecond_timer_leaves_time_to_run(void) {
+  const int timer = timerfd_create(CLOCK_MONOTONIC, 0);
+  uint64_t expiries;
+  CHECK(timerfd_settime(timer, 0, &(struct itimerspec){{0, 1}, {0, 1}}, NULL) == 0);
+  CHECK(read(timer, &expiries, sizeof expiries) == sizeof expiries && expiries > 0);
+}
+
+static void spoil_the_frame(int, siginfo_t*, void* context) {
+  ((ucontext_t*)context)->uc_mcontext.fpregs->mxcsr = ~0U;
+}
+
+static void a_bad_frame_still_restores_the_mask(void) {
+  handle(SIGUSR1, spoil_the_frame, 0);
+  handle(SIGSEGV, note_and_escape, 0);
+  if (sigsetjmp(escape, 0) == 0) raise(SIGUSR1);
+  sigset_t blocked;
+  sigprocmask(SIG_BLOCK, NULL, &blocked);
+  CHECK(count == 1 && !sigismember(&blocked, SIGUSR1));
+}
+
 int main(void) {
   const struct test_case cases[] = {
       CASE(blocked_signals_wait_and_real_time_ones_queue),
@@ -214,9 +234,11 @@ int main(void) {
       CASE(a_handler_can_edit_the_registers),
       CASE(the_trap_flag_steps),
       CASE(a_lost_stack_is_caught_on_the_alternate_one),
+      CASE(a_bad_frame_still_restores_the_mask),
       CASE(calls_restart_only_when_asked),
       CASE(timers_interrupt_a_busy_loop),
       CASE(timers_never_fire_early),
+      CASE(a_nanosecond_timer_leaves_time_to_run),
   };
   return RUN_CASES(cases);
 }
