@@ -50,18 +50,20 @@ TEST_P(Page, ItsCommandsWork) {
   run_ok({"cp", "-r", source_path("configs"), scratch.path()});
   const std::string script = script_of(GetParam(), scratch);
   ASSERT_NE(script, "");
-  const Outcome outcome =
-      run({"env", "HOME=" + scratch.path(), "bash", "-ex", "-o", "pipefail", "-c",
-           "PATH=$PWD/build:$PATH\n" + script},
-          {.directory = scratch.path()});
+  const Outcome outcome = run({"env", "HOME=" + scratch.path(), "bash", "-ex", "-o", "pipefail",
+                               "-c", "PATH=$PWD/build:$PATH\n" + script},
+                              {.directory = scratch.path()});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
-INSTANTIATE_TEST_SUITE_P(Docs, Page, testing::ValuesIn(pages_with("^```sh$")), [](const auto& page) {
-  std::string name = page.param;
-  std::replace_if(name.begin(), name.end(), [](char c) { return std::isalnum(c) == 0; }, '_');
-  return name;
-});
+INSTANTIATE_TEST_SUITE_P(Docs, Page, testing::ValuesIn(pages_with("^```sh$")),
+                         [](const auto& page) {
+                           std::string name = page.param;
+                           std::replace_if(
+                               name.begin(), name.end(),
+                               [](char c) { return std::isalnum(c) == 0; }, '_');
+                           return name;
+                         });
 
 TEST(Docs, EachLinkLeadsToAFile) {
   for (const std::string& page : pages_with(R"(\]\([^#h])")) {

@@ -282,43 +282,6 @@ TEST(Folder, LeavesOtherFilesAlone) {
   EXPECT_THAT(bench.sweep().err, HasSubstr("format"));
 }
 
-std::size_t occurrences(const std::string& text, const std::string& part) {
-  std::size_t count = 0;
-  for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
-  return count;
-}
-
-TEST(Report, DrawsItsChartsOfflineAndKeepsNamesAsText) {
-  const StudyBench bench(kLoops + R"(
-workloads:
-  "</script><b id=injected>": {}
-  '=1+2,"../x"': {sampling: {branch_filter: [call_stack, u]}, tasks: [{command: ./recursion rounds=20}]}
-sweep: {lbr.depth: [8, 64], predictor.direction: [tage, bimodal]}
-slowdown: false
-targets: {cost.overhead: "<= 1000"}
-)");
-  bench.sweep_ok();
-  EXPECT_EQ(bench.rows().back().text("workload"), R"('=1+2,"../x")");
-
-  // Chromium's sandbox cannot start as root. No host name resolves, so nothing can be fetched.
-  const std::string page =
-      run_ok({"chromium", "--headless", "--no-sandbox", "--disable-background-networking",
-              "--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server",
-              "--user-data-dir=" + bench.path("browser"), "--dump-dom",
-              "file://" + bench.path("out/report.html")})
-          .out;
-  EXPECT_THAT(page, HasSubstr("&lt;/script&gt;&lt;b id=injected&gt;"));
-  EXPECT_THAT(page, Not(HasSubstr("id=\"injected\"")));
-  EXPECT_LT(page.find("Recommendation: lbr.depth=8"), page.find("<canvas"));
-  for (const std::string title : {"Edge overlap against lbr.depth", "Overhead against lbr.depth",
-                                  "Edge overlap against overhead", "Call-stack coverage",
-                                  "Overhead against predictor.direction"}) {
-    EXPECT_EQ(occurrences(page, "<figcaption>" + title + "<"), 1) << title;
-  }
-  // Chart.js styles each canvas that it takes over.
-  EXPECT_EQ(occurrences(page, "style=\"display: block;"), occurrences(page, "<canvas"));
-}
-
 TEST(BundledStudies, AllCanStart) {
   const auto files =
       split(run_ok({"find", source_path("configs/studies"), "-name", "*.yaml"}).out, '\n');

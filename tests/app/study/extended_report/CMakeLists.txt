@@ -1,0 +1,2 @@
+lbrsim_test(extended_report lbrsim::study_test_support)
+add_dependencies(extended_report_test lbrsim workloads)
