@@ -21,7 +21,7 @@ class PortCalendar {
 
   // Takes one of `ports` in the first cycle from `earliest` that has one free, and returns it.
   u64 reserve(u8 ports, u64 earliest) {
-    const u64 in_every_cycle = ports * 0x0101'0101'0101'0101;
+    const u64 in_every_cycle = u64{ports} * 0x0101'0101'0101'0101;
     u64 word = earliest / 8;
     u64 free = ~taken_[word % kWords] & (in_every_cycle << (earliest * 8 % 64));
     while (free == 0) [[unlikely]] free = ~taken_[++word % kWords] & in_every_cycle;
