@@ -119,7 +119,8 @@ TEST_F(Trace, ThePipelineViewHasEachInstructionWithItsStagesInOrder) {
   const std::vector<std::string> lines = lines_of("view.txt");
   const std::vector<std::string> stages{"fetch", "decode",   "rename", "dispatch",
                                         "issue", "complete", "retire"};
-  EXPECT_NEAR(lines.size() / stages.size(), all_instructions(stats), 1);
+  const u64 instructions = lines.size() / stages.size();
+  EXPECT_NEAR(instructions, all_instructions(stats), 1);
   u64 tick = 0;
   for (std::size_t line = 0; line < lines.size(); ++line) {
     const std::vector<std::string> fields = split(lines[line], ':');
