@@ -15,8 +15,6 @@ inline constexpr u32 kGsBase = 0xC000'0101;
 inline constexpr u32 kKernelGsBase = 0xC000'0102;
 
 inline constexpr u64 kEferSyscall = bit(0);
-inline constexpr u64 kEferLongMode = bit(8) | bit(10);
-inline constexpr u64 kEferNoExecute = bit(11);
 
 // The local APIC, in x2APIC mode.
 inline constexpr u32 kTscDeadline = 0x6E0;
