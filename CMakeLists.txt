@@ -3,7 +3,7 @@ project(lbrsim VERSION 0.1.0 LANGUAGES C CXX ASM
         DESCRIPTION "Cycle-level x86-64 simulator built around the Last Branch Record")
 
 option(LBRSIM_TESTS "Build the tests" ON)
-option(LBRSIM_WERROR "Treat compiler warnings as errors" OFF)
+option(LBRSIM_WERROR "Treat compiler warnings as errors" $ENV{LBRSIM_WERROR})
 option(LBRSIM_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
 include(cmake/toolchain.cmake)
