@@ -15,9 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kPathPrefix = "PATH=";
-constexpr std::string_view kFixedPath = "/usr/local/bin:/usr/bin:/bin";
-
 // {NAME: value} as [NAME=value].
 Node as_assignments(Node map) {
   map.kind = Node::Kind::list;
@@ -31,15 +28,19 @@ Node as_assignments(Node map) {
 
 std::string callers_path() {
   const char* path = std::getenv("PATH");
-  return path == nullptr ? std::string(kFixedPath) : path;
+  return path == nullptr ? std::string(os::kDefaultPath) : path;
 }
 
-std::optional<std::string> own_path(const os::TaskConfig& task) {
-  std::optional<std::string> path;
+std::optional<std::string> own_value(const os::TaskConfig& task, const std::string& name) {
+  std::optional<std::string> value;
   for (const std::string& variable : task.env) {
-    if (variable.starts_with(kPathPrefix)) path = variable.substr(kPathPrefix.size());
+    if (variable.starts_with(name + "=")) value = variable.substr(name.size() + 1);
   }
-  return path;
+  return value;
+}
+
+void prepend(os::TaskConfig& task, std::string_view name, std::string_view value) {
+  task.env.insert(task.env.begin(), fmt::format("{}={}", name, value));
 }
 
 std::string search(const std::string& program, std::string_view path, const fs::path& cwd) {
@@ -57,7 +58,7 @@ std::string search(const std::string& program, std::string_view path, const fs::
 // Gives the task a PATH that is the same for every caller. The program is still the one that the
 // caller's shell would run, by its full name if the task's PATH would lead elsewhere.
 void fix_path(os::TaskConfig& task) {
-  task.env.insert(task.env.begin(), fmt::format("{}{}", kPathPrefix, kFixedPath));
+  prepend(task, "PATH", os::kDefaultPath);
   if (task.command[0].find('/') != std::string::npos) return;
   const std::string meant = search(task.command[0], callers_path(), fs::current_path());
   std::error_code ignored;
@@ -137,14 +138,16 @@ std::vector<os::TaskConfig> TaskList::finish() const {
     }
     if (task.cwd.empty()) task.cwd = origin->source->folder;
     anchor_program(task, origin->source->folder);
-    if (!task.inherit_env && !own_path(task)) fix_path(task);
+    if (!task.inherit_env && !own_value(task, "TMPDIR"))
+      prepend(task, "TMPDIR", os::kOwnTemporaryFolder);
+    if (!task.inherit_env && !own_value(task, "PATH")) fix_path(task);
     finished.push_back(std::move(task));
   }
   return finished;
 }
 
 std::string find_program(const os::TaskConfig& task) {
-  return search(task.command[0], own_path(task).value_or(callers_path()), task.cwd);
+  return search(task.command[0], own_value(task, "PATH").value_or(callers_path()), task.cwd);
 }
 
 }  // namespace lbrsim::config

@@ -7,6 +7,11 @@
 
 namespace lbrsim::os {
 
+inline constexpr std::string_view kDefaultPath = "/usr/local/bin:/usr/bin:/bin";
+// Each run finds an empty folder of its own here. Runs with one seed draw the same "random" file
+// names, so in a shared folder they would meet each other's files.
+inline constexpr std::string_view kOwnTemporaryFolder = "/proc/tmp";
+
 // One program to start at boot.
 struct TaskConfig {
   std::vector<std::string> command;
@@ -31,9 +36,11 @@ struct TaskConfig {
     settings.words({"tasks.env", "", "Environment variables to set, as NAME=value"}, env);
     settings.flag({"tasks.inherit_env", "",
                    "Inherit lbrsim's environment, descriptors and stack limit, as `record` does; "
-                   "otherwise PATH alone, so that results do not depend on the shell"},
+                   "otherwise only PATH and TMPDIR, so that results do not depend on the shell"},
                   inherit_env);
-    settings.path({"tasks.cwd", "", "Folder to start in; lbrsim's own if empty"}, cwd);
+    settings.path(
+        {"tasks.cwd", "", "Folder to start in; if empty, that of the file that lists the task"},
+        cwd);
     settings.flag({"tasks.sampled", "", "False for a bystander, which `task` scope leaves out"},
                   sampled);
   }

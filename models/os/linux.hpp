@@ -6,9 +6,12 @@
 #include "models/os/clock.hpp"
 #include "models/os/config.hpp"
 #include "models/os/errno.hpp"
+#include "models/os/files/files_read.hpp"
+#include "models/os/files/temporary_folder.hpp"
 #include "models/os/memory/mapped_file.hpp"
 #include "models/os/statistics.hpp"
 #include "models/os/tasks/scheduler.hpp"
+#include "models/os/tasks/sleepers.hpp"
 #include "models/os/tasks/timers.hpp"
 
 namespace lbrsim::os {
@@ -47,15 +50,19 @@ struct Linux {
   Frames frames;
   PageTable kernel_table;
   MappedFiles mapped_files;
+  TemporaryFolder temporary_folder;
+  FilesRead files_read;
 
   u32 last_id = kLauncherPid;
   std::map<u32, std::shared_ptr<Process>> processes;  // With those that wait has yet to collect.
   std::map<u32, std::shared_ptr<Thread>> threads;
   std::vector<std::shared_ptr<Process>> configured_tasks;
+  Sleepers sleepers;
   Scheduler scheduler{*this};
   Timers timers{*this};
 
   std::set<int> unknown_calls;
+  bool has_refused_memory = false;
   std::vector<char> transfer_buffer;
 };
 

@@ -36,6 +36,8 @@ kernel::Shared& System::shared() { return *state_->shared; }
 
 Statistics& System::statistics() { return state_->os.statistics; }
 
+std::set<std::string> System::files_read() const { return state_->os.files_read.paths(); }
+
 void System::stop_waiting_when(std::function<bool()> interrupted) {
   state_->os.interrupted = std::move(interrupted);
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <string_view>
 
 #include "models/kernel/abi.hpp"
@@ -35,6 +36,9 @@ class System {
 
   // Of the first configured task that failed, or 0: its exit code, or 128 plus the signal.
   int exit_status() const;
+
+  // The regular files that guests have read and not written.
+  std::set<std::string> files_read() const;
 
   // Zeroed when warm-up ends.
   Statistics& statistics();

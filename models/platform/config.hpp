@@ -19,7 +19,7 @@ struct Config {
   predictor::Config predictor;
   lbr::Config lbr;
   pmu::Config pmu;
-  u64 memory_size = 4096;  // In MB.
+  u64 memory_size = 8192;  // In MB.
   SimulationConfig simulation;
   TraceConfig trace;
 

@@ -45,9 +45,7 @@ i64 requeue(Call& call, Word from, int to_wake, int to_move, Word to) {
   require(to_wake >= 0 && to_move >= 0, EINVAL);
   const FutexKey target = key_of(to);
   const u64 woken = wake_futex(call.os, key_of(from), to_wake);
-  const std::vector<FutexWait*> moved = futex_waiters(call.os, key_of(from), to_move);
-  for (FutexWait* waiter : moved) *waiter = {target, waiter->bitset, false, true};
-  return static_cast<i64>(woken + moved.size());
+  return static_cast<i64>(woken + requeue_futex(call.os, key_of(from), to_move, target));
 }
 
 // Changes the word as FUTEX_OP has encoded, and returns the comparison's verdict on its old value.

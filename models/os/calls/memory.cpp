@@ -2,6 +2,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <utility>
+
 #include "models/os/calls/call.hpp"
 
 namespace lbrsim::os {
@@ -9,9 +11,13 @@ namespace {
 
 constexpr int kAllRights = PROT_READ | PROT_WRITE | PROT_EXEC;
 
-// Like Linux's heuristic, this refuses only what could never be used.
-bool is_plausible(const Call& call, u64 size) {
-  return size <= std::max(call.os.frames.total_bytes(), u64{64} << 30);
+// Like Linux with no swap, this refuses a single request that the machine could never fill.
+bool can_promise(const Call& call, u64 size) {
+  const std::optional<std::string> excess = call.os.frames.beyond_memory(size);
+  if (excess && !std::exchange(call.os.has_refused_memory, true)) {
+    warn(call.thread.name + " gets ENOMEM: it asks for " + *excess);
+  }
+  return !excess;
 }
 
 // Returns the end of the range.
@@ -31,11 +37,18 @@ i64 sys_brk(Call& call, u64 wanted) {
   Layout& layout = call.memory.layout;
   const u64 old_end = whole_pages(layout.heap_end);
   const u64 new_end = whole_pages(wanted);
-  if (wanted >= layout.heap_start && is_plausible(call, wanted - layout.heap_start) &&
-      (new_end <= old_end || call.memory.is_free(old_end, new_end + kPageSize))) {
-    if (new_end > old_end) call.memory.map({old_end, new_end, PROT_READ | PROT_WRITE});
+  try {
+    require(wanted >= layout.heap_start && wanted < kUserEnd, ENOMEM);
+    if (new_end > old_end) {
+      require(
+          call.memory.is_free(old_end, new_end + kPageSize) && can_promise(call, new_end - old_end),
+          ENOMEM);
+      call.memory.map({old_end, new_end, PROT_READ | PROT_WRITE});
+    }
     if (new_end < old_end) call.memory.unmap(new_end, old_end);
     layout.heap_end = wanted;
+  } catch (const Errno&) {
+    // brk fails by giving the old end.
   }
   return static_cast<i64>(layout.heap_end);
 }
@@ -82,9 +95,9 @@ i64 sys_mmap(Call& call, u64 hint, u64 size, int protection, int flags, int fd, 
   require(size != 0 && page_offset(offset) == 0, EINVAL);
   require(type == MAP_PRIVATE || type == MAP_SHARED || type == MAP_SHARED_VALIDATE, EINVAL);
   require(size <= kUserEnd && (flags & MAP_HUGETLB) == 0, ENOMEM);
-  require(
-      (protection & PROT_WRITE) == 0 || (flags & MAP_NORESERVE) != 0 || is_plausible(call, size),
-      ENOMEM);
+  const bool needs_memory =
+      type == MAP_PRIVATE ? (protection & PROT_WRITE) != 0 : (flags & MAP_ANONYMOUS) != 0;
+  require(!needs_memory || (flags & MAP_NORESERVE) != 0 || can_promise(call, size), ENOMEM);
   size = whole_pages(size);
   const u64 start = place(call, hint, size, flags);
   Region region{start, start + size, protection & kAllRights, nullptr, 0, type != MAP_PRIVATE};
@@ -128,7 +141,8 @@ i64 sys_mremap(Call& call, u64 start, u64 old_size, u64 new_size, int flags, u64
   const u64 kept_end = std::min(old_end, start + new_size);
   const Region* old = memory.region_at(start);
   require(old != nullptr && kept_end <= old->end, EFAULT);
-  require(start + new_size <= old_end || is_plausible(call, new_size), ENOMEM);
+  const bool needs_memory = !old->shared && (old->protection & PROT_WRITE) != 0;
+  require(!needs_memory || can_promise(call, start + new_size - kept_end), ENOMEM);
   Region region = old->part(start, start + new_size);
 
   if (!fixed && region.end <= old_end) {

@@ -86,6 +86,7 @@ FilePtr open_file(Call& call, const Location& location, int flags, mode_t mode) 
   const ScopedUmask mask(call.process.umask);
   auto file = std::make_shared<File>(open_on_host(location, flags, mode), Peer::outside, flags);
   if (file->type == S_IFCHR) recognise_device(*file);
+  call.os.files_read.note(*file, flags);
   return file;
 }
 

@@ -18,25 +18,37 @@ class PollSet {
     const auto& entries = call.process.descriptors->entries();
     const auto found = entries.find(fd);
     if (found == entries.end()) return requests_.push_back({fd < 0 ? fd : kClosed, events, 0});
-    const FilePtr& file = files_.emplace_back(found->second.file);
+    add(found->second.file, events);
+  }
+
+  void add(const FilePtr& file, short events) {
+    files_.push_back(file);
     requests_.push_back({file->fd, events, 0});
     on_outside_ = on_outside_ || file->peer >= Peer::outside;
   }
 
   int count_ready() { return std::max(0, poll(requests_.data(), requests_.size(), 0)); }
   short result(std::size_t index) const { return requests_[index].revents; }
-  bool on_outside() const { return on_outside_; }
+
+  // Until `ready`, which must keep a copy of this set.
+  [[noreturn]] void wait(const Call& call, std::function<bool()> ready) const {
+    std::vector<Watch> watches;
+    for (const pollfd& request : requests_) {
+      if (request.fd >= 0) watches.push_back({request.fd, request.events});
+    }
+    call.wait({"one of its descriptors to be ready, or a signal", std::move(ready), on_outside_,
+               OnSignal::fail, std::move(watches)});
+  }
+
+  [[noreturn]] void wait_for_any(const Call& call) const {
+    wait(call, [set = *this]() mutable { return set.count_ready() > 0; });
+  }
 
  private:
   std::vector<pollfd> requests_;
   std::vector<FilePtr> files_;
   bool on_outside_ = false;
 };
-
-[[noreturn]] void wait_for_any(Call& call, bool on_outside, std::function<bool()> ready) {
-  call.wait({"one of its descriptors to be ready, or a signal", std::move(ready), on_outside,
-             OnSignal::fail});
-}
 
 u64 from_milliseconds(int timeout) { return timeout < 0 ? kNever : timeout * kMillisecond; }
 
@@ -52,7 +64,7 @@ i64 poll_for(Call& call, Pointer<pollfd> list, unsigned count, u64 timeout) {
     call.memory.write(list[index].address + offsetof(pollfd, revents), set.result(index));
   }
   if (ready > 0 || call.times_out(timeout)) return ready;
-  wait_for_any(call, set.on_outside(), [set]() mutable { return set.count_ready() > 0; });
+  set.wait_for_any(call);
 }
 
 i64 sys_poll(Call& call, Pointer<pollfd> list, unsigned count, int timeout) {
@@ -82,7 +94,9 @@ class Selection {
     }
   }
 
-  bool on_outside() const { return set_.on_outside(); }
+  [[noreturn]] void wait(const Call& call) const {
+    set_.wait(call, [selection = *this]() mutable { return selection.count_ready() > 0; });
+  }
 
   int count_ready() {
     set_.count_ready();
@@ -125,10 +139,7 @@ i64 select_for(Call& call, int count, Pointer<Time> timeout) {
   const int ready = selection.count_ready();
   // The deadline is fixed by now, so this does not shorten the next attempt.
   timeout.write_if_given(Convert(call.time_left()));
-  if (ready == 0 && !timed_out) {
-    wait_for_any(call, selection.on_outside(),
-                 [selection]() mutable { return selection.count_ready() > 0; });
-  }
+  if (ready == 0 && !timed_out) selection.wait(call);
   selection.write_back(call);
   return ready;
 }
@@ -166,8 +177,9 @@ i64 take_events(Call& call, File& set, u64 address, int limit, u64 timeout) {
   const int count = checked(epoll_wait(set.fd, events.data(), static_cast<int>(events.size()), 0));
   call.memory.write(address, events.data(), count * sizeof(epoll_event));
   if (count > 0 || call.times_out(timeout)) return count;
-  wait_for_any(call, set.peer == Peer::outside,
-               [kept = set.shared_from_this()] { return kept->is_ready(POLLIN); });
+  PollSet itself;
+  itself.add(set.shared_from_this(), POLLIN);
+  itself.wait_for_any(call);
 }
 
 i64 sys_epoll_wait(Call& call, File& set, u64 address, int limit, int timeout) {

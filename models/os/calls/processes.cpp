@@ -48,8 +48,8 @@ void reset_handlers(Process& process) {
 
 std::shared_ptr<Process> copy_process(Call& call, const CloneRequest& request) {
   const Process& parent = call.process;
-  std::shared_ptr<Process> child = add_process(call.os);
-  child->parent_pid = request.has(CLONE_PARENT) ? parent.parent_pid : parent.pid;
+  std::shared_ptr<Process> child =
+      add_process(call.os, request.has(CLONE_PARENT) ? parent.parent_pid : parent.pid);
   child->group = parent.group;
   child->session = parent.session;
   child->descriptors = request.has(CLONE_FILES) ? parent.descriptors : parent.descriptors->copy();
@@ -59,7 +59,7 @@ std::shared_ptr<Process> copy_process(Call& call, const CloneRequest& request) {
   child->limits = parent.limits;
   child->actions = parent.actions;
   child->exit_signal = static_cast<int>(request.exit_signal);
-  child->holds_parent = request.has(CLONE_VFORK);
+  if (request.has(CLONE_VFORK)) child->held_thread = call.thread.tid;
   if (request.has(kClearHandlers)) reset_handlers(*child);
   return child;
 }
@@ -104,7 +104,7 @@ i64 clone(Call& call, const CloneRequest& request) {
       static_cast<u32>(call.progress.done != 0 ? call.progress.done : make_child(call, request));
   const auto is_released = [&os = call.os, tid] {
     const Process* child = os.find_process(tid);
-    return child == nullptr || !child->holds_parent;
+    return child == nullptr || child->held_thread == 0;
   };
   if (is_released()) return tid;
   call.wait({"its child to exec or exit", is_released, false, OnSignal::defer});
@@ -155,7 +155,7 @@ i64 sys_execveat(Call& call, int folder, const Path& path, Pointer<u64> argument
   release_futexes(call.os, thread);
   if (process.descriptors.use_count() > 1) process.descriptors = process.descriptors->copy();
   process.descriptors->close_for_exec();
-  process.holds_parent = false;
+  release_held_thread(call.os, process);
   reset_handlers(process);
   thread.signal_stack = {};
   call.os.timers.remove_if(
@@ -184,14 +184,13 @@ i64 sys_exit_group(Call& call, u8 code) {
 
 // Which children a wait is for, and which news of them.
 struct ChildFilter {
-  u32 parent;
+  const Process* parent;
   int id_type;
   u32 id;
   int options;
 
   bool covers(const Process& child) const {
-    return child.parent_pid == parent &&
-           (id_type == P_ALL || id == (id_type == P_PID ? child.pid : child.group));
+    return id_type == P_ALL || id == (id_type == P_PID ? child.pid : child.group);
   }
 
   bool wants_news_of(const Process& child) const {
@@ -203,8 +202,9 @@ struct ChildFilter {
 
 Process* first_child(const Linux& os, const ChildFilter& filter,
                      bool (ChildFilter::*test)(const Process&) const) {
-  for (const auto& [pid, process] : os.processes) {
-    if ((filter.*test)(*process)) return process.get();
+  for (const u32 pid : filter.parent->children) {
+    Process* child = os.find_process(pid);
+    if ((filter.*test)(*child)) return child;
   }
   return nullptr;
 }
@@ -232,13 +232,13 @@ u32 collect(Call& call, const ChildFilter& filter, Pointer<rusage> usage,
   child->report.reset();
   if (child->has_ended()) {
     call.process.child_cycles += cycles;
-    os.processes.erase(pid);
+    forget_process(os, *child);
   }
   return pid;
 }
 
 i64 sys_wait4(Call& call, int which, Pointer<int> status, int options, Pointer<rusage> usage) {
-  ChildFilter filter{call.process.pid, P_PGID, 0U - which, (options & ~WNOWAIT) | WEXITED};
+  ChildFilter filter{&call.process, P_PGID, 0U - which, (options & ~WNOWAIT) | WEXITED};
   if (which == -1) filter.id_type = P_ALL;
   if (which == 0) filter.id = call.process.group;
   if (which > 0) filter = {filter.parent, P_PID, static_cast<u32>(which), filter.options};
@@ -252,7 +252,7 @@ i64 sys_waitid(Call& call, int id_type, u32 id, Pointer<siginfo_t> out, int opti
   require((options & (WEXITED | WSTOPPED | WCONTINUED)) != 0, EINVAL);
   if (id_type == P_PGID && id == 0) id = call.process.group;
   siginfo_t info{};
-  collect(call, {call.process.pid, id_type, id, options}, usage,
+  collect(call, {&call.process, id_type, id, options}, usage,
           [&](const Process& child) { info = describe_child(child, *child.report); });
   out.write_if_given(info);
   return 0;

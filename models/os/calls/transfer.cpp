@@ -254,7 +254,9 @@ i64 when_ready(Call& call, File& file, short events, bool may_wait,
   require(may_wait, EAGAIN);
   call.wait({describe_wait(file, events),
              [kept = file.shared_from_this(), events] { return kept->is_ready(events); },
-             file.peer != Peer::guest});
+             file.peer != Peer::guest,
+             OnSignal::restart,
+             {{file.fd, events}}});
 }
 
 i64 send_all(Call& call, File& file, const Buffers& buffers, bool may_wait, bool may_signal,

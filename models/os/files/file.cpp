@@ -50,7 +50,8 @@ std::string File::path() const {
 
 FilePtr make_memory_file(const char* name, std::string_view contents) {
   auto file = std::make_shared<File>(memfd_create(name, MFD_CLOEXEC));
-  checked(pwrite(file->fd, contents.data(), contents.size(), 0));
+  require(checked(pwrite(file->fd, contents.data(), contents.size(), 0)) == std::ssize(contents),
+          EFBIG);
   return file;
 }
 

@@ -197,6 +197,7 @@ ProcEntry find(Linux& os, const Thread& caller, std::string_view path) {
   if (name == "thread-self") {
     return link(fmt::format("{}/task/{}", caller.process->pid, caller.tid));
   }
+  if (name == "tmp") return link(os.temporary_folder.open());
   if (name == "uptime") {
     return text(fmt::format("{:.2f} 0.00\n", static_cast<double>(os.clock.now()) / kSecond));
   }

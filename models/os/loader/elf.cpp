@@ -103,6 +103,11 @@ Elf::Elf(FilePtr source, bool is_kernel)
   expect(is_kernel || header.e_entry < kMaxAddress, "malformed ELF file: bad entry point");
 }
 
+bool Elf::lacks_its_end() const {
+  const u64 end = header.e_shoff + u64{header.e_shnum} * header.e_shentsize;
+  return end > static_cast<u64>(file->status().st_size);
+}
+
 u64 Elf::start() const { return page_start(segments.front().p_vaddr); }
 
 u64 Elf::end() const {

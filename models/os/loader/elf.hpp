@@ -20,6 +20,8 @@ struct Elf {
   explicit Elf(FilePtr source, bool is_kernel = false);
 
   bool is_relocatable() const { return header.e_type == ET_DYN; }
+  // Whether the file ends within its section headers, which running does not need.
+  bool lacks_its_end() const;
   u64 start() const;
   u64 end() const;
 

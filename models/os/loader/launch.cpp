@@ -11,8 +11,6 @@
 namespace lbrsim::os {
 namespace {
 
-constexpr const char* kDefaultPath = "/usr/local/bin:/usr/bin:/bin";
-
 std::vector<int> open_descriptors() {
   constexpr int kSearched = 256;
   std::vector<int> descriptors;
@@ -50,9 +48,8 @@ void set_limits(Process& process, const TaskConfig& task) {
 }
 
 Thread& add_task(Linux& os, const TaskConfig& task) {
-  const std::shared_ptr<Process> process = add_process(os);
+  const std::shared_ptr<Process> process = add_process(os, kLauncherPid);
   os.configured_tasks.push_back(process);
-  process->parent_pid = kLauncherPid;
   process->group = process->session = process->pid;
   process->cwd =
       open_for_task("tasks.cwd", task.cwd.empty() ? "." : task.cwd, O_PATH | O_DIRECTORY);
@@ -77,17 +74,11 @@ Thread& add_task(Linux& os, const TaskConfig& task) {
 
 std::vector<std::string> environment_of(const TaskConfig& task) {
   std::vector<std::string> variables;
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (task.inherit_env || std::string_view(*variable).starts_with("PATH=")) {
-      variables.emplace_back(*variable);
-    }
+  for (char** variable = environ; task.inherit_env && *variable != nullptr; ++variable) {
+    variables.emplace_back(*variable);
   }
   for (const std::string& variable : task.env) {
-    const std::size_t equals = variable.find('=');
-    if (equals == std::string::npos) {
-      throw SettingError("tasks.env", "'" + variable + "' is not NAME=value");
-    }
-    const std::string name = variable.substr(0, equals + 1);
+    const std::string name = variable.substr(0, variable.find('=') + 1);
     std::erase_if(variables, [&](const std::string& old) { return old.starts_with(name); });
     variables.push_back(variable);
   }
@@ -97,7 +88,7 @@ std::vector<std::string> environment_of(const TaskConfig& task) {
 std::vector<std::string> candidate_paths(const std::string& name,
                                          const std::vector<std::string>& environment) {
   if (name.find('/') != std::string::npos) return {name};
-  std::string folders = kDefaultPath;
+  std::string folders(kDefaultPath);
   for (const std::string& variable : environment) {
     if (variable.starts_with("PATH=")) folders = variable.substr(5);
   }
@@ -184,9 +175,11 @@ std::vector<Launch> prepare_tasks(Linux& os) {
   prepare_host_process();
   std::vector<Launch> launches;
   for (const TaskConfig& task : os.config.tasks) {
-    if (task.command.empty()) throw SettingError("tasks.command", "no program is given");
     Thread& thread = add_task(os, task);
     launches.push_back({&thread, find_program(os, thread, task)});
+    if (launches.back().program.executable.lacks_its_end()) {
+      warn(task.command.front() + " is a truncated ELF file: it runs, but its symbols are cut off");
+    }
   }
   open_outputs(os);
   return launches;

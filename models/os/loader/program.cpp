@@ -34,6 +34,7 @@ FilePtr open_interpreter(Linux& os, const Thread& caller, const std::string& pat
   try {
     return open_executable(locate(os, caller, caller.process->cwd, path, LastLink::follow));
   } catch (const Errno& error) {
+    if (path.ends_with('\r')) throw NotRunnable{error, "its #! line ends in CRLF; save it with LF"};
     throw NotRunnable{error, "its interpreter " + path +
                                  (error.number == ENOENT ? " is missing" : " cannot be run")};
   }
@@ -56,6 +57,14 @@ std::vector<std::string> script_words(const File& file) {
   return {line.substr(0, gap), trimmed(line.substr(gap))};
 }
 
+void require_memory_for(const Linux& os, const Elf& elf) {
+  for (const Elf64_Phdr& segment : elf.segments) {
+    if (const auto excess = os.frames.beyond_memory(segment.p_memsz - segment.p_filesz)) {
+      throw NotRunnable{{ENOMEM}, "its variables take " + *excess};
+    }
+  }
+}
+
 int protection_of(const Elf64_Phdr& segment) {
   return ((segment.p_flags & PF_R) != 0 ? PROT_READ : 0) |
          ((segment.p_flags & PF_W) != 0 ? PROT_WRITE : 0) |
@@ -64,6 +73,7 @@ int protection_of(const Elf64_Phdr& segment) {
 
 void map_segments(Linux& os, AddressSpace& memory, const Elf& elf, u64 bias) {
   const std::shared_ptr<MappedFile> file = os.mapped_files.open(*elf.file, false);
+  os.files_read.note(*elf.file, O_RDONLY);
   for (const Elf64_Phdr& segment : elf.segments) {
     const int protection = protection_of(segment);
     const u64 start = page_start(bias + segment.p_vaddr);
@@ -199,6 +209,7 @@ Program open_program(Linux& os, const Thread& caller, const Location& location, 
   }
 
   Program program{std::move(command), Elf(file)};
+  require_memory_for(os, program.executable);
   const std::string& interpreter = program.executable.interpreter;
   if (!interpreter.empty()) program.interpreter.emplace(open_interpreter(os, caller, interpreter));
   return program;

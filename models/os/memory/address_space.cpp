@@ -77,19 +77,16 @@ u64 AddressSpace::resident_bytes() {
 }
 
 u64 AddressSpace::find_free(u64 size, u64 end) const {
-  for (auto above = regions_.rbegin(); above != regions_.rend(); ++above) {
-    const Region& region = above->second;
-    if (region.end <= end && end - region.end >= size) break;
-    end = std::min(end, region.start);
-  }
-  require(end >= kLowestAddress && end - kLowestAddress >= size, ENOMEM);
-  return end - size;
+  const std::optional<u64> start = gaps_.highest(size, end);
+  require(start && *start >= kLowestAddress, ENOMEM);
+  return *start;
 }
 
 void AddressSpace::map(const Region& region) {
   require(regions_.size() < kMaxRegions, ENOMEM);
   unmap(region.start, region.end);
   regions_[region.end] = region;
+  gaps_.fill(region.start, region.end);
   merge_at(region.start);
   merge_at(region.end);
 }
@@ -99,6 +96,7 @@ void AddressSpace::unmap(u64 start, u64 end) {
   split_at(end);
   discard(start, end);
   regions_.erase(regions_.upper_bound(start), regions_.upper_bound(end));
+  gaps_.open(start, end);
 }
 
 void AddressSpace::protect(u64 start, u64 end, int protection) {
@@ -137,6 +135,7 @@ void AddressSpace::move_pages(u64 start, u64 end, u64 to) {
 void AddressSpace::fork_into(AddressSpace& child) {
   child.layout = layout;
   child.regions_ = regions_;
+  child.gaps_ = gaps_;
   table_.for_each(0, kUserEnd, [&](u64 address, u64& entry) {
     u64& copy = child.table_.entry(address);
     if ((entry & kFilePage) == 0) {
@@ -188,6 +187,7 @@ const Region* AddressSpace::grow_stack_to(u64 address) {
   if (above == regions_.end() || !above->second.is_stack) return nullptr;
   if (kUserEnd - address > layout.stack_limit || address < kStackGuardGap) return nullptr;
   if (!is_free(address - kStackGuardGap, address)) return nullptr;
+  gaps_.fill(address, above->second.start);
   above->second.start = address;
   return &above->second;
 }

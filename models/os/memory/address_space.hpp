@@ -6,6 +6,7 @@
 #include <string>
 
 #include "isa/memory/paging.hpp"
+#include "models/os/memory/gaps.hpp"
 #include "models/os/memory/page_table.hpp"
 
 namespace lbrsim::os {
@@ -109,6 +110,7 @@ class AddressSpace {
   Frames& frames_;
   PageTable table_;
   std::map<u64, Region> regions_;  // By end, so that upper_bound finds the one around an address.
+  Gaps gaps_{kLowestAddress, kUserEnd};
 };
 
 }  // namespace lbrsim::os

@@ -23,6 +23,12 @@ u64 Frames::free_bytes() const {
   return top_ - bottom_ + free_frames_.size() * kPageSize + free_chunks_.size() * kChunkSize;
 }
 
+std::optional<std::string> Frames::beyond_memory(u64 bytes) const {
+  if (bytes <= total_bytes()) return std::nullopt;
+  return std::to_string((bytes + low_bits(20)) >> 20) + " MB, and the simulated machine has " +
+         std::to_string(total_bytes() >> 20) + " MB: raise memory.size";
+}
+
 u64 Frames::allocate() {
   const bool reused = !free_frames_.empty();
   const u64 frame = reused ? take_last(free_frames_) : allocate_for_good(kPageSize);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "isa/memory/physical_memory.hpp"
@@ -29,6 +31,8 @@ class Frames {
   u8* at(u64 physical) const { return memory_.at(physical); }
   u64 total_bytes() const { return memory_.size(); }
   u64 free_bytes() const;
+  // If that is more than there is at all: how much it is, and what to do about it.
+  std::optional<std::string> beyond_memory(u64 bytes) const;
 
   // A frame is free again when each of its users has released it.
   u64 allocate();

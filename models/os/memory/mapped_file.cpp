@@ -69,10 +69,14 @@ MappedFiles::MappedFiles(Frames& frames) : frames_(frames) {
 }
 
 std::shared_ptr<MappedFile> MappedFiles::open(const File& file, bool writable) {
-  std::erase_if(files_, [](const auto& entry) { return entry.second.expired(); });
-  std::weak_ptr<MappedFile>& known = files_[{file.inode, writable}];
-  std::shared_ptr<MappedFile> mapped = known.lock();
-  if (!mapped) known = mapped = std::make_shared<MappedFile>(frames_, file, writable);
+  const std::pair key{file.inode, writable};
+  if (const auto known = files_.find(key); known != files_.end()) return known->second.lock();
+  const auto forget = [this, key](const MappedFile* unused) {
+    files_.erase(key);
+    delete unused;
+  };
+  const std::shared_ptr<MappedFile> mapped(new MappedFile(frames_, file, writable), forget);
+  files_[key] = mapped;
   return mapped;
 }
 

@@ -36,7 +36,8 @@ class MappedFile {
   std::map<u64, u64> chunks_;  // By offset.
 };
 
-// Lets all mappings of a file share its frames, and so its decoded code and its cache lines.
+// Lets all mappings of a file share its frames, and so its decoded code and its cache lines. Must
+// outlive them.
 class MappedFiles {
  public:
   explicit MappedFiles(Frames& frames);

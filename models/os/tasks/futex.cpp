@@ -53,20 +53,22 @@ FutexKey futex_key(AddressSpace& memory, u64 address) {
   return {region->file->inode(), nullptr, region->offset_of(address)};
 }
 
-std::vector<FutexWait*> futex_waiters(Linux& os, const FutexKey& key, u64 limit, u32 bitset) {
-  std::vector<FutexWait*> waiters;
-  for (Thread* thread : os.scheduler.blocked()) {
-    if (waiters.size() == limit) break;
-    if (!thread->call || !thread->call->futex) continue;
-    FutexWait& wait = *thread->call->futex;
-    if (wait.key == key && (wait.bitset & bitset) != 0 && !wait.woken) waiters.push_back(&wait);
+u64 wake_futex(Linux& os, const FutexKey& key, u64 limit, u32 bitset) {
+  const std::vector<Thread*> waiters = os.sleepers.on_futex(key, limit, bitset);
+  for (Thread* waiter : waiters) {
+    waiter->call->futex->woken = true;
+    os.sleepers.notify(*waiter);
   }
-  return waiters;
+  return waiters.size();
 }
 
-u64 wake_futex(Linux& os, const FutexKey& key, u64 limit, u32 bitset) {
-  const std::vector<FutexWait*> waiters = futex_waiters(os, key, limit, bitset);
-  for (FutexWait* waiter : waiters) waiter->woken = true;
+u64 requeue_futex(Linux& os, const FutexKey& from, u64 limit, const FutexKey& to) {
+  const std::vector<Thread*> waiters = os.sleepers.on_futex(from, limit, FUTEX_BITSET_MATCH_ANY);
+  for (Thread* waiter : waiters) {
+    waiter->call->futex->key = to;
+    waiter->call->futex->requeued = true;
+    os.sleepers.notify(*waiter);
+  }
   return waiters.size();
 }
 

@@ -1,4 +1,4 @@
-// A futex has no queue of its own: its waiters are the blocked threads that hold its key.
+// Waking the threads that sleep on a word of memory.
 #pragma once
 
 #include "models/os/tasks/task.hpp"
@@ -9,10 +9,9 @@ struct Linux;
 
 FutexKey futex_key(AddressSpace& memory, u64 address);
 
-// At most `limit` of them, longest waiting first.
-std::vector<FutexWait*> futex_waiters(Linux& os, const FutexKey& key, u64 limit, u32 bitset = ~0U);
-
+// These take at most `limit` threads, longest waiting first, and return how many.
 u64 wake_futex(Linux& os, const FutexKey& key, u64 limit, u32 bitset = ~0U);
+u64 requeue_futex(Linux& os, const FutexKey& from, u64 limit, const FutexKey& to);
 
 // A thread is leaving its memory: hands on its robust mutexes, and tells whoever joins it.
 void release_futexes(Linux& os, Thread& thread);

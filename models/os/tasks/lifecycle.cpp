@@ -2,6 +2,8 @@
 
 #include <sys/wait.h>
 
+#include <utility>
+
 #include "models/os/linux.hpp"
 #include "models/os/tasks/futex.hpp"
 #include "models/os/tasks/signals.hpp"
@@ -21,11 +23,12 @@ void require_room_for_task(const Linux& os) {
   require(os.threads.size() < kMaxTasks && os.processes.size() < kMaxTasks, EAGAIN);
 }
 
-void orphan_children(Linux& os, const Process& parent) {
-  const auto is_child = [&](const Process& process) { return process.parent_pid == parent.pid; };
-  for (const std::shared_ptr<Process>& child : os.processes_where(is_child)) {
+void orphan_children(Linux& os, Process& parent) {
+  while (!parent.children.empty()) {
+    const std::shared_ptr<Process> child = os.processes.at(*parent.children.begin());
+    parent.children.erase(child->pid);
     child->parent_pid = kInitPid;
-    if (child->has_ended()) os.processes.erase(child->pid);
+    if (child->has_ended()) forget_process(os, *child);
     if (child->parent_death_signal != 0) {
       send_signal(os, *child, make_signal(child->parent_death_signal, SI_USER, &parent));
     }
@@ -36,7 +39,7 @@ void finish_process(Linux& os, Process& process, int status) {
   process.descriptors.reset();
   process.cwd.reset();
   process.executable.reset();
-  process.holds_parent = false;
+  release_held_thread(os, process);
   process.stopped = false;
   os.timers.remove_if([&](const Timer& timer) { return timer.owner == process.pid; });
   orphan_children(os, process);
@@ -44,7 +47,7 @@ void finish_process(Linux& os, Process& process, int status) {
   const Process* parent = os.find_process(process.parent_pid);
   if (parent == nullptr || parent->actions[SIGCHLD].handler == SignalAction::kIgnore ||
       (parent->actions[SIGCHLD].flags & SA_NOCLDWAIT) != 0) {
-    os.processes.erase(process.pid);
+    forget_process(os, process);
   }
   report_to_parent(os, process, status);
 }
@@ -58,10 +61,12 @@ Thread::Thread(Frames& machine_frames)
 
 Thread::~Thread() { frames.release_chunk(task_physical); }
 
-std::shared_ptr<Process> add_process(Linux& os) {
+std::shared_ptr<Process> add_process(Linux& os, u32 parent_pid) {
   require_room_for_task(os);
   auto process = std::make_shared<Process>();
   process->pid = ++os.last_id;
+  process->parent_pid = parent_pid;
+  if (Process* parent = os.find_process(parent_pid)) parent->children.insert(process->pid);
   return os.processes[process->pid] = process;
 }
 
@@ -133,10 +138,22 @@ void end_other_threads(Linux& os, Thread& thread) {
   os.observer.switching_to(os.clock.cycle, thread.id());
 }
 
+void release_held_thread(Linux& os, Process& process) {
+  if (Thread* held = os.find_thread(std::exchange(process.held_thread, 0)))
+    os.sleepers.notify(*held);
+}
+
+void forget_process(Linux& os, const Process& process) {
+  const u32 pid = process.pid;
+  if (Process* parent = os.find_process(process.parent_pid)) parent->children.erase(pid);
+  os.processes.erase(pid);
+}
+
 void report_to_parent(Linux& os, Process& process, int status) {
   process.report = status;
   Process* parent = os.find_process(process.parent_pid);
   if (parent == nullptr) return;
+  os.sleepers.notify(*parent);
   siginfo_t info = describe_child(process, status);
   if (process.has_ended()) {
     info.si_signo = process.exit_signal;

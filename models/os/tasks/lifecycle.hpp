@@ -8,7 +8,7 @@ namespace lbrsim::os {
 struct Linux;
 
 // Takes the next id. Fails with EAGAIN if there are too many threads.
-std::shared_ptr<Process> add_process(Linux& os);
+std::shared_ptr<Process> add_process(Linux& os, u32 parent_pid);
 // Ready to run, with all registers zero. A process's first thread has its id.
 Thread& add_thread(Linux& os, const std::shared_ptr<Process>& process,
                    std::shared_ptr<AddressSpace> memory);
@@ -22,6 +22,12 @@ void end_process(Linux& os, Process& process, int status);
 
 // The part of exec that leaves `thread` alone in its process, with the process's id.
 void end_other_threads(Linux& os, Thread& thread);
+
+// Lets the thread that made this process by vfork go on.
+void release_held_thread(Linux& os, Process& process);
+
+// For one that has ended, once nobody will wait for it.
+void forget_process(Linux& os, const Process& process);
 
 // Leaves `status` for wait, and signals the parent.
 void report_to_parent(Linux& os, Process& process, int status);

@@ -13,22 +13,6 @@
 namespace lbrsim::os {
 namespace {
 
-const Wait* wait_of(const Thread& thread) {
-  return thread.call && thread.call->wait && !thread.process->stopped ? &*thread.call->wait
-                                                                      : nullptr;
-}
-
-u64 wake_time(const Thread& thread) {
-  return wait_of(thread) != nullptr ? thread.call->deadline.value_or(kNever) : kNever;
-}
-
-bool can_go_on(const Thread& thread, u64 now) {
-  const Wait* wait = wait_of(thread);
-  if (wait == nullptr) return !thread.process->stopped;
-  return now >= wake_time(thread) || (thread.call->futex && thread.call->futex->woken) ||
-         has_signal_to_take(thread) || (wait->ready && wait->ready());
-}
-
 u64 host_time() {
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC, &time);
@@ -45,7 +29,7 @@ void Scheduler::charge(u64 cycles) {
 
 void Scheduler::remove(Thread& thread) {
   std::erase(ready_, &thread);
-  std::erase(blocked_, &thread);
+  os_.sleepers.remove(thread);
   if (&thread == current()) running_ = false;
 }
 
@@ -65,7 +49,7 @@ bool Scheduler::choose(kernel::Mailbox& mailbox) {
     wake();
     if (running_) preempt_if_due();
     if (running_) break;
-    if (ready_.empty() && !(any_waits_on_outside() && wait_for_outside())) break;
+    if (ready_.empty() && !(os_.sleepers.any_waits_on_outside() && wait_for_outside())) break;
 
     Thread& next = *ready_.front();
     ready_.pop_front();
@@ -79,8 +63,8 @@ bool Scheduler::choose(kernel::Mailbox& mailbox) {
   const u64 deadline = next_timer_cycle();
   mailbox.next = running_ ? kernel::kDirectMap + current_->task_physical : 0;
   mailbox.deadline = deadline == kNever ? 0 : deadline;
-  if (running_ || any_waits_on_outside()) return true;
-  if (deadline != kNever && !blocked_.empty()) return true;
+  if (running_ || os_.sleepers.any_waits_on_outside()) return true;
+  if (deadline != kNever && !os_.sleepers.empty()) return true;
   // What the configured tasks leave behind may wait for ever: that is no fault of theirs.
   if (os_.configured_tasks_have_ended()) return false;
   throw Error(describe_deadlock());
@@ -92,16 +76,11 @@ void Scheduler::advance_current() {
   take_signals(os_, thread);
   if (thread.has_ended || !(thread.call || thread.process->stopped)) return;
   running_ = false;
-  blocked_.push_back(&thread);
+  os_.sleepers.add(thread);
 }
 
 void Scheduler::wake() {
-  const u64 now = os_.clock.now();
-  std::erase_if(blocked_, [&](Thread* thread) {
-    if (!can_go_on(*thread, now)) return false;
-    ready_.push_back(thread);
-    return true;
-  });
+  for (Thread* thread : os_.sleepers.take_woken(os_.clock.now())) ready_.push_back(thread);
 }
 
 void Scheduler::preempt_if_due() {
@@ -137,23 +116,15 @@ bool Scheduler::wait_for_outside() {
   return true;
 }
 
-bool Scheduler::any_waits_on_outside() const {
-  return std::any_of(blocked_.begin(), blocked_.end(), [](const Thread* thread) {
-    return wait_of(*thread) != nullptr && wait_of(*thread)->on_outside;
-  });
-}
-
 u64 Scheduler::next_wake_time() const {
-  u64 time = os_.timers.next_time();
-  for (const Thread* thread : blocked_) time = std::min(time, wake_time(*thread));
-  return time;
+  return std::min(os_.timers.next_time(), os_.sleepers.next_deadline());
 }
 
 u64 Scheduler::next_timer_cycle() const {
   const u64 cycle = os_.clock.cycle_at(next_wake_time());
   if (!running_) return cycle;
   if (!ready_.empty()) return std::min(cycle, slice_end_);
-  if (!any_waits_on_outside()) return cycle;
+  if (!os_.sleepers.any_waits_on_outside()) return cycle;
   const u64 slice = os_.config.timeslice;
   return std::min(cycle, (os_.clock.cycle / slice + 1) * slice);
 }

@@ -17,9 +17,6 @@ class Scheduler {
   Thread* current() const { return current_.get(); }
   bool is_running() const { return running_; }
 
-  // Those in a wait or stopped, longest first.
-  const std::vector<Thread*>& blocked() const { return blocked_; }
-
   // Adds the cycles since the last host call to the thread that used them.
   void charge(u64 cycles);
 
@@ -34,16 +31,13 @@ class Scheduler {
   // Returns false when there is nothing left to run. Throws Error on a deadlock.
   bool choose(kernel::Mailbox& mailbox);
 
-  // Makes ready the threads whose wait is over.
-  void wake();
-
  private:
   void advance_current();
+  void wake();
   void preempt_if_due();
   void run(Thread& thread);
   void ask_for_switch(Thread& thread, kernel::Mailbox& mailbox);
   bool wait_for_outside();
-  bool any_waits_on_outside() const;
   u64 next_wake_time() const;
   u64 next_timer_cycle() const;
   std::string describe_deadlock() const;
@@ -52,7 +46,6 @@ class Scheduler {
   std::shared_ptr<Thread> current_;
   std::shared_ptr<Thread> next_;
   std::deque<Thread*> ready_;
-  std::vector<Thread*> blocked_;
   bool running_ = false;
   bool yielding_ = false;
   u64 slice_end_ = 0;

@@ -34,6 +34,7 @@ bool blocks(const Thread& thread, int signal) {
 void act_by_default(Linux& os, Process& process, int signal) {
   if ((signal_bit(signal) & kStopping) == 0) return end_process(os, process, signal);
   process.stopped = true;
+  os.sleepers.notify(process);
   report_to_parent(os, process, W_STOPCODE(signal));
 }
 
@@ -143,11 +144,13 @@ bool send_signal(Linux& os, Process& process, const siginfo_t& info, Thread* tar
     drop_signals(process, kStopping);
     if (process.stopped) {
       process.stopped = false;
+      os.sleepers.notify(process);
       report_to_parent(os, process, kContinuedStatus);
     }
   }
 
   if (target == nullptr) target = first_to_accept(process, signal);
+  target != nullptr ? os.sleepers.notify(*target) : os.sleepers.notify(process);
   if (target == nullptr || blocks(*target, signal)) {
     const bool queued = (target != nullptr ? target->pending : process.pending).add(info);
     update_signal_files(process);

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <functional>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "models/kernel/abi.hpp"
@@ -64,11 +65,20 @@ enum class OnSignal {
   defer,    // The handler waits for the call.
 };
 
+// A descriptor of the host, and poll's events.
+struct Watch {
+  int fd;
+  short events;
+
+  auto operator<=>(const Watch&) const = default;
+};
+
 struct Wait {
   std::string what;             // Completes "waits for".
   std::function<bool()> ready;  // Empty if only the deadline, a signal or a futex can end it.
   bool on_outside = false;      // Whether something outside the simulation can make it ready.
   OnSignal on_signal = OnSignal::restart;
+  std::vector<Watch> watches;  // When to ask `ready`, which must keep them open; see Sleepers.
 };
 
 // The same for each address of one word of memory.
@@ -77,7 +87,7 @@ struct FutexKey {
   const AddressSpace* memory = nullptr;
   u64 offset = 0;
 
-  bool operator==(const FutexKey&) const = default;
+  auto operator<=>(const FutexKey&) const = default;
 };
 
 struct FutexWait {
@@ -104,6 +114,7 @@ struct Thread;
 struct Process {
   u32 pid = 0;
   u32 parent_pid = 0;
+  std::set<u32> children;  // With those that wait has yet to collect.
   u32 group = 0;
   u32 session = 0;
   std::vector<Thread*> threads;  // Oldest first; empty once it has ended.
@@ -120,7 +131,7 @@ struct Process {
   int exit_signal = SIGCHLD;
   int parent_death_signal = 0;
   bool stopped = false;
-  bool holds_parent = false;  // From vfork to exec or exit.
+  u32 held_thread = 0;        // The one that made it by vfork, until exec or exit.
   std::optional<int> report;  // The status that wait has yet to collect.
 
   u64 cycles = 0;

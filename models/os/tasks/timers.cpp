@@ -51,9 +51,11 @@ Timer* Timers::find(u32 owner, int id) {
   return nullptr;
 }
 
-int Timers::free_id(u32 owner) {
+int Timers::free_id(u32 owner) const {
   int id = 0;
-  while (find(owner, id) != nullptr) ++id;
+  for (const Timer& timer : timers_) {
+    if (timer.owner == owner) id = std::max(id, timer.id + 1);
+  }
   return id;
 }
 

@@ -44,7 +44,7 @@ class Timers {
   // Fails with EAGAIN if there are too many.
   Timer& add(const Timer& timer);
   Timer* find(u32 owner, int id);
-  int free_id(u32 owner);
+  int free_id(u32 owner) const;
   void remove_if(const std::function<bool(const Timer&)>& unwanted) { timers_.remove_if(unwanted); }
 
   void fire_due();

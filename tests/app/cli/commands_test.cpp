@@ -234,7 +234,8 @@ TEST_F(RunFile, TasksSeeOnlyTheirOwnEnvironment) {
   write("job.yaml", "tasks: [{command: env, env: {A: b c}, stdout: seen}]");
   EXPECT_EQ(ok("lbrsim run job.yaml -o out --no-perf-data"), "");
   EXPECT_THAT(split(content("seen"), '\n'),
-              testing::UnorderedElementsAre("PATH=/usr/local/bin:/usr/bin:/bin", "A=b c"));
+              testing::UnorderedElementsAre("PATH=/usr/local/bin:/usr/bin:/bin", "TMPDIR=/proc/tmp",
+                                            "A=b c"));
   EXPECT_EQ(files(), "job.yaml out out/config.yaml out/stats.json seen\n");
 }
 

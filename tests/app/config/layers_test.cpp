@@ -15,6 +15,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 const std::string kFixedPath = "PATH=/usr/local/bin:/usr/bin:/bin";
+const std::string kOwnTemporaryFolder = "TMPDIR=/proc/tmp";
 
 RunConfig read_file(const std::string& path) {
   Layers layers;
@@ -91,10 +92,10 @@ TEST(Tasks, PathsStartAtTheFileThatGaveThem) {
   EXPECT_THAT(tasks[0].command, ElementsAre("./prog", "a b"));
   EXPECT_EQ(tasks[0].cwd, "/some folder");
   EXPECT_EQ(tasks[0].stdin_path, "/données/in put");
-  EXPECT_THAT(tasks[0].env, ElementsAre(kFixedPath, "A=1", "B="));
+  EXPECT_THAT(tasks[0].env, ElementsAre(kFixedPath, kOwnTemporaryFolder, "A=1", "B="));
   EXPECT_EQ(tasks[1].cwd, "/some folder/sub");
   EXPECT_EQ(tasks[1].stdout_path, "/elsewhere/out");
-  EXPECT_THAT(tasks[1].env, ElementsAre("PATH=/x"));
+  EXPECT_THAT(tasks[1].env, ElementsAre(kOwnTemporaryFolder, "PATH=/x"));
   EXPECT_FALSE(tasks[1].sampled);
 }
 

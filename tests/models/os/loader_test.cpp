@@ -39,12 +39,25 @@ TEST_F(Loader, SaysWhyAProgramCannotRun) {
   expect_refusal(folder.write("plain", elf), 126, "Permission denied");
   expect_refusal(executable("text"), 126, "not an ELF");
   expect_refusal(executable("#!/no/such/shell\n"), 126, "interpreter /no/such/shell is missing");
+  expect_refusal(executable("#!/bin/sh\r\n"), 126, "CRLF");
   for (const std::size_t size : {10, 100, 9000}) {
     expect_refusal(executable(elf.substr(0, size)), 126, "truncated");
   }
   expect_refusal(with_byte(EI_CLASS, ELFCLASS32), 126, "32-bit");
   expect_refusal(with_byte(offsetof(Elf64_Ehdr, e_machine), '\xB7'), 126, "AArch64");
   expect_refusal(with_byte(elf.find("/lib64/ld") + 1, 'X'), 126, "interpreter /Xib64/ld");
+}
+
+TEST_F(Loader, RefusesVariablesThatExceedTheMemory) {
+  const std::string source = folder.write("main.c", "char big[20L << 30]; int main(void) {}");
+  run_ok({"gcc", "-mcmodel=medium", source, "-o", folder.path("main")});
+  expect_refusal(folder.path("main"), 126, "raise memory.size");
+}
+
+TEST_F(Loader, NamesAProgramThatHasLostOnlyItsSymbols) {
+  const Outcome outcome = record({executable(elf.substr(0, elf.size() - 1))});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("truncated"));
 }
 
 TEST_F(Loader, RunsEveryKindOfExecutable) {

@@ -59,6 +59,29 @@ TEST_F(System, NamesTheSettingWhenMemoryRunsOut) {
   EXPECT_THAT(outcome.err, HasSubstr("memory.size"));
 }
 
+TEST_F(System, RefusesAtOnceWhatCouldNeverFit) {
+  const Outcome outcome = unusual("ask_for_100_megabytes_at_once", {"--set", "memory.size=64"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(split(outcome.err, '\n'), ElementsAre(ContainsRegex("100 MB.* 64 MB.*memory.size")));
+}
+
+TEST_F(System, RefusesMappingsAndThreadsAtTheStatedLimits) {
+  for (const std::string action : {"map_to_the_limit", "start_threads_to_the_limit"}) {
+    const Outcome outcome = unusual(action, functional);
+    EXPECT_EQ(outcome.status, 0) << action << ": " << outcome.err;
+  }
+}
+
+TEST_F(System, GivesEachRunAnEmptyTemporaryFolderAndRemovesIt) {
+  folder.write("run.yaml", "tasks: [{command: [sh, -c, 'ls -A $TMPDIR/; mktemp; ls $PWD/host']}]");
+  const Command command{"env", "TMPDIR=" + folder.path("host"), lbrsim_path(), "run", "run.yaml"};
+  run_ok({"mkdir", folder.path("host")});
+  const auto first = split(run_ok(command, {.directory = folder.path()}).out, '\n');
+  EXPECT_THAT(first, ElementsAre(HasSubstr("/tmp."), HasSubstr("lbrsim-")));
+  EXPECT_EQ(split(run_ok(command, {.directory = folder.path()}).out, '\n').at(0), first.at(0));
+  run_ok({"rmdir", folder.path("host")});
+}
+
 TEST_F(System, ReusesTheMemoryOfTasksThatHaveEnded) {
   const std::string hog = guest_path("os_unusual") + " touch_100_megabytes";
   EXPECT_EQ(record({"sh", "-c", hog + " && " + hog}, {"--set", "memory.size=128"}).status, 0);

@@ -98,6 +98,33 @@ static void a_huge_reservation_costs_nothing(void) {
   CHECK(munmap(start, pages * kPage) == 0);
 }
 
+static void a_new_mapping_overlaps_no_other(void) {
+  enum { kSlots = 40 };
+  char* starts[kSlots] = {};
+  size_t sizes[kSlots] = {};
+  for (int round = 0; round < 2000; ++round) {
+    const int slot = rand() % kSlots;
+    const size_t freed = rand() % 2 == 0 ? sizes[slot] : sizes[slot] / 2;
+    sizes[slot] -= freed;
+    CHECK(freed == 0 || munmap(starts[slot] + sizes[slot] * kPage, freed * kPage) == 0);
+    if (sizes[slot] != 0) continue;
+    sizes[slot] = 1 + rand() % 9;
+    starts[slot] = map(sizes[slot], kReadWrite, kPrivate, -1);
+    for (int other = 0; other < kSlots; ++other) {
+      CHECK(other == slot || starts[other] >= starts[slot] + sizes[slot] * kPage ||
+            starts[slot] >= starts[other] + sizes[other] * kPage);
+    }
+  }
+}
+
+static void freed_neighbours_make_one_gap(void) {
+  const size_t third = 10000;
+  char* start = map(3 * third, PROT_NONE, kPrivate, -1);
+  for (int part = 0; part < 6; part += 2)
+    CHECK(munmap(start + part % 3 * third * kPage, third * kPage) == 0);
+  CHECK(map(3 * third, PROT_NONE, kPrivate, -1) == start);
+}
+
 static void the_heap_comes_back_zeroed(void) {
   char* start = sbrk(3 * kPage);
   start[2 * kPage] = 1;
@@ -151,6 +178,8 @@ int main(void) {
       CASE(a_read_only_file_stays_so),
       CASE(remapping_keeps_the_contents),
       CASE(a_huge_reservation_costs_nothing),
+      CASE(a_new_mapping_overlaps_no_other),
+      CASE(freed_neighbours_make_one_gap),
       CASE(the_heap_comes_back_zeroed),
       CASE(the_stack_grows_to_its_limit),
       CASE(generated_code_runs_as_last_written),

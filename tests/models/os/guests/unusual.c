@@ -31,8 +31,40 @@ static void crash_without_stderr(void) {
 }
 
 static void touch_100_megabytes(void) {
-  volatile char* memory = malloc(100 << 20);
-  for (int offset = 0; offset < 100 << 20; offset += 4096) memory[offset] = 1;
+  for (int piece = 0; piece < 100; ++piece) {
+    volatile char* memory = malloc(1 << 20);
+    for (int offset = 0; offset < 1 << 20; offset += 4096) memory[offset] = 1;
+  }
+}
+
+static void ask_for_100_megabytes_at_once(void) {
+  const size_t size = 100 << 20;
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS;
+  CHECK_FAILS(mmap(NULL, size, PROT_WRITE, flags, -1, 0), ENOMEM);
+  CHECK_FAILS(sbrk(size), ENOMEM);
+  CHECK_FAILS(mremap(mmap(NULL, 1, PROT_WRITE, flags, -1, 0), 1, size, MREMAP_MAYMOVE), ENOMEM);
+  CHECK(mmap(NULL, size, PROT_WRITE, flags | MAP_NORESERVE, -1, 0) != MAP_FAILED);
+}
+
+// Neighbours differ in their rights, so that they stay apart.
+static void map_to_the_limit(void) {
+  int count = 0;
+  while (mmap(NULL, 1, count % 2, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) ++count;
+  CHECK(errno == ENOMEM && count > 65000 && count < 65530);
+  CHECK_FAILS(sbrk(1 << 20), ENOMEM);
+}
+
+static int sleep_for_good(void*) { return (int)syscall(SYS_pause); }
+
+static void start_threads_to_the_limit(void) {
+  enum { kLimit = 16384, kStack = 256 };
+  static _Alignas(16) char stacks[kLimit + 1][kStack];
+  const int flags = CLONE_THREAD | CLONE_VM | CLONE_SIGHAND | CLONE_FILES;
+  syscall(SYS_sched_yield);  // Binding a symbol takes more stack than a thread has here.
+  int count = 1;
+  while (clone(sleep_for_good, stacks[count], flags, NULL) > 0) ++count;
+  CHECK(errno == EAGAIN && count == kLimit);
+  sleep(1);
 }
 
 static void outlive_a_mapped_file(void) {
@@ -66,9 +98,15 @@ static void look_for_the_simulator(void) {
 
 int main(int, char** arguments) {
   const struct test_case cases[] = {
-      CASE(unknown_calls),         CASE(deadlock),
-      CASE(crash_without_stderr),  CASE(touch_100_megabytes),
-      CASE(outlive_a_mapped_file), CASE(look_for_the_simulator),
+      CASE(unknown_calls),
+      CASE(deadlock),
+      CASE(crash_without_stderr),
+      CASE(touch_100_megabytes),
+      CASE(outlive_a_mapped_file),
+      CASE(look_for_the_simulator),
+      CASE(ask_for_100_megabytes_at_once),
+      CASE(map_to_the_limit),
+      CASE(start_threads_to_the_limit),
   };
   size_t chosen = 0;
   while (strcmp(cases[chosen].name, arguments[1]) != 0) ++chosen;
