@@ -5,6 +5,7 @@
 #include <boost/program_options/parsers.hpp>
 #include <sstream>
 
+#include "app/config/shell_words.hpp"
 #include "app/config/text.hpp"
 #include "common/error.hpp"
 
@@ -112,7 +113,7 @@ Arguments Command::parse(const std::vector<std::string>& words) const {
         throw Error(flag->spelling() + " can be given only once");
       }
     }
-    arguments.flags.push_back({*flag, value});
+    arguments.flags.push_back({*flag, flag->takes_a_path() ? config::expand_home(value) : value});
   }
   return arguments;
 }

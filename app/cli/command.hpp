@@ -15,6 +15,8 @@ struct Flag {
   std::string help;
   bool repeatable = false;
 
+  // A shell leaves the `~` in `--output=~/x` alone.
+  bool takes_a_path() const { return value == "FILE" || value == "DIR" || value == "PATH"; }
   // "-c/--count"
   std::string spelling() const;
 };

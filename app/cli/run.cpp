@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "app/cli/simulation_flags.hpp"
+#include "app/config/effective.hpp"
 #include "common/error.hpp"
 
 namespace lbrsim::cli {

@@ -1,6 +1,7 @@
 #include "app/study/sweep.hpp"
 
 #include "app/cli/simulation_flags.hpp"
+#include "app/config/numbers.hpp"
 #include "app/config/text.hpp"
 #include "common/error.hpp"
 

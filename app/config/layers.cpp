@@ -18,6 +18,7 @@ namespace {
 using Values = std::vector<Node>;
 
 constexpr unsigned kMaxPresetChain = 8;
+constexpr const char* kHowToSet = "; write `key: value`, with a colon and a plain space";
 
 bool is_section(const std::string& key) {
   const std::string prefix = key + ".";
@@ -36,6 +37,8 @@ bool is_section(const std::string& key) {
     known.push_back(setting.key.substr(0, setting.key.rfind('.')));
   }
   std::string hint = suggestion(key, known);
+  if (key.find("\u00A0") != key.npos) hint = "; it has a no-break space";
+  if (key.find_first_of("=:") != key.npos) hint = kHowToSet;
   if (hint.empty() && value.is_null()) hint = "; between braces, quote a value that has commas";
   if (hint.empty()) hint = "; see `lbrsim list settings`";
   value.refuse("unknown key " + shown(key) + hint);
@@ -55,7 +58,9 @@ void flatten(const std::string& key, const Node& value, Values& values) {
   }
   if (!is_whole_task && !is_section(key)) refuse_unknown(key, value);
   if (!value.is_map() && !value.is_null()) {
-    value.refuse(shown(key) + " is a section, so expected a map; see `lbrsim list settings`");
+    const bool has_key = value.text.find_first_of("=:") != std::string::npos;
+    value.refuse(shown(key) + " is a section, so expected a map" +
+                 (has_key ? kHowToSet : "; see `lbrsim list settings`"));
   }
   for (const Node& child : value.children) flatten(key + "." + child.key, child, values);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/config/numbers.hpp"
 #include "app/config/text.hpp"
 #include "common/error.hpp"
 

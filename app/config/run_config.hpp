@@ -30,13 +30,4 @@ struct RunConfig {
 // Names the errno with which the driver turns a request down, and the cause.
 std::string refusal_text(int error, const std::string& reason);
 
-inline constexpr std::string_view kEffectiveHeading =
-    "# Written by lbrsim: every setting of one run. `lbrsim run` repeats it.\n";
-
-// Every setting, with absolute paths. Reading it gives the same RunConfig in any folder.
-std::string effective_yaml(const RunConfig& config);
-
-// The file that a task of a resolved config runs, or nothing if there is none.
-std::string find_program(const os::TaskConfig& task);
-
 }  // namespace lbrsim::config

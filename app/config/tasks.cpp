@@ -7,6 +7,9 @@
 #include <filesystem>
 
 #include "app/config/catalogue.hpp"
+#include "app/config/numbers.hpp"
+#include "app/config/shell_words.hpp"
+#include "app/config/task_paths.hpp"
 #include "app/config/text.hpp"
 #include "app/config/value_reader.hpp"
 
@@ -21,56 +24,33 @@ Node as_assignments(Node map) {
   for (Node& entry : map.children) {
     if (!entry.is_scalar() && !entry.is_null()) entry.refuse("tasks.env: expected NAME: value");
     entry.kind = Node::Kind::scalar;
-    entry.text = entry.key + "=" + entry.text;
+    entry.text = entry.key + "=" + (entry.quoted ? entry.text : expand_home(entry.text));
   }
   return map;
 }
 
-std::string callers_path() {
-  const char* path = std::getenv("PATH");
-  return path == nullptr ? std::string(os::kDefaultPath) : path;
-}
-
-std::optional<std::string> own_value(const os::TaskConfig& task, const std::string& name) {
-  std::optional<std::string> value;
-  for (const std::string& variable : task.env) {
-    if (variable.starts_with(name + "=")) value = variable.substr(name.size() + 1);
+void check_command(const std::vector<std::string>& words, const Node& place) {
+  if (!words.empty() && words[0].find('=') < words[0].find('/')) {
+    place.refuse("tasks.command: " + shown(words[0]) + " is no program; variables go under `env`");
   }
-  return value;
 }
 
-void prepend(os::TaskConfig& task, std::string_view name, std::string_view value) {
-  task.env.insert(task.env.begin(), fmt::format("{}={}", name, value));
-}
-
-std::string search(const std::string& program, std::string_view path, const fs::path& cwd) {
-  const bool is_path = program.find('/') != std::string::npos;
-  for (const std::string& folder : split(is_path ? "." : path, ":")) {
-    const fs::path file = cwd / folder / program;
-    std::error_code ignored;
-    if (fs::is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0) {
-      return file.lexically_normal();
+void check_environment(const std::vector<std::string>& variables, const Node& place) {
+  for (const std::string& variable : variables) {
+    const std::size_t equals = variable.find('=');
+    if (equals == std::string::npos || equals == 0) {
+      place.refuse("tasks.env: expected NAME=value, but got " + shown(variable));
+    }
+    // Any other `$` may be meant for the program, as in LD_LIBRARY_PATH=$ORIGIN.
+    for (const std::string& name :
+         {variable.substr(0, equals), std::string("HOME"), std::string("PWD")}) {
+      if (variable.find("$" + name) != variable.npos ||
+          variable.find("${" + name) != variable.npos) {
+        place.refuse("tasks.env: " + shown("$" + name) +
+                     " would not be expanded; write the value out");
+      }
     }
   }
-  return "";
-}
-
-// Gives the task a PATH that is the same for every caller. The program is still the one that the
-// caller's shell would run, by its full name if the task's PATH would lead elsewhere.
-void fix_path(os::TaskConfig& task) {
-  prepend(task, "PATH", os::kDefaultPath);
-  if (task.command[0].find('/') != std::string::npos) return;
-  const std::string meant = search(task.command[0], callers_path(), fs::current_path());
-  std::error_code ignored;
-  if (!meant.empty() && !fs::equivalent(meant, find_program(task), ignored)) {
-    task.command[0] = meant;
-  }
-}
-
-// Like every path in a file, the program's starts at that file, even if the task starts elsewhere.
-void anchor_program(os::TaskConfig& task, const std::string& folder) {
-  const std::string beside_file = search(task.command[0], "", folder);
-  if (!beside_file.empty() && beside_file != find_program(task)) task.command[0] = beside_file;
 }
 
 }  // namespace
@@ -118,36 +98,32 @@ void TaskList::Task::set(const std::string& name, const Node& value) {
                              suggestion(name, names)));
   }
   const Node plain = name == "env" && value.is_map() ? as_assignments(value) : value;
+  value.refuse_unclear_commas([](const Node&, const Node&) { return true; });
+  if (name == "cwd" && value.is_null() && value.text == "~") {
+    value.refuse("tasks.cwd: to YAML `~` is null; write `~/` for the home folder");
+  }
   ValueReader reader(key, plain);
   config.declare(reader);
-  for (const std::string& variable : config.env) {
-    if (variable.find('=') == std::string::npos || variable.starts_with('=')) {
-      value.refuse("tasks.env: expected NAME=value, but got " + shown(variable));
-    }
-  }
+  if (name == "command") check_command(config.command, value);
+  if (name == "env") check_environment(config.env, value);
 }
 
 std::vector<os::TaskConfig> TaskList::finish() const {
   std::vector<os::TaskConfig> finished;
   for (auto [task, origin] : tasks_) {
     if (task.command.empty() || task.command[0].empty()) origin->refuse("a task needs a `command`");
-    std::error_code ignored;
-    if (fs::is_regular_file(task.stdin_path, ignored) &&
-        fs::equivalent(task.stdin_path, task.stdout_path, ignored)) {
-      origin->refuse("a task's `stdout` would overwrite its `stdin`");
-    }
-    if (task.cwd.empty()) task.cwd = origin->source->folder;
-    anchor_program(task, origin->source->folder);
-    if (!task.inherit_env && !own_value(task, "TMPDIR"))
-      prepend(task, "TMPDIR", os::kOwnTemporaryFolder);
-    if (!task.inherit_env && !own_value(task, "PATH")) fix_path(task);
+    make_self_contained(task, origin->source->folder);
     finished.push_back(std::move(task));
   }
+  for (const auto& [task, origin] : tasks_) {
+    for (const std::string& output : {task.stdout_path, task.stderr_path}) {
+      std::error_code ignored;
+      if (is_input(output, finished) || fs::equivalent(output, origin->source->name, ignored)) {
+        origin->refuse("a task's output would overwrite " + output + ", an input of the run");
+      }
+    }
+  }
   return finished;
-}
-
-std::string find_program(const os::TaskConfig& task) {
-  return search(task.command[0], own_value(task, "PATH").value_or(callers_path()), task.cwd);
 }
 
 }  // namespace lbrsim::config

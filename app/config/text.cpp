@@ -14,23 +14,6 @@ namespace {
 
 constexpr std::size_t kMaxShown = 60;
 
-// In lower case, without a plus sign and the underscores that group digits.
-std::string bare_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  std::string digits = lower_case(text);
-  std::erase(digits, '_');
-  return digits;
-}
-
-template <typename T, typename... Base>
-std::optional<T> convert(std::string_view text, Base... base) {
-  T value{};
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, value, base...);
-  if (result.ec != std::errc{} || result.ptr != end) return std::nullopt;
-  return value;
-}
-
 // Edits from one to the other, where swapping neighbours is one edit.
 std::size_t distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> older(b.size() + 1), old(b.size() + 1), row(b.size() + 1);
@@ -65,35 +48,6 @@ std::optional<std::size_t> slip_size(std::string_view typed, std::string_view na
 
 }  // namespace
 
-std::optional<u64> parse_integer(std::string_view text) {
-  const std::string number = bare_number(text);
-  if (number.starts_with("0x")) return convert<u64>(number.substr(2), 16);
-  if (number.starts_with("0o")) return convert<u64>(number.substr(2), 8);
-  if (number.starts_with("0b")) return convert<u64>(number.substr(2), 2);
-  // Only one zero after the point: in many countries 100.000 is not a hundred.
-  if (number.ends_with(".0")) return convert<u64>(number.substr(0, number.size() - 2));
-  if (number.find('e') == std::string::npos) return convert<u64>(number);
-
-  const auto real = convert<long double>(number);  // Its mantissa holds any u64.
-  if (!real || !(*real >= 0 && *real < 0x1p64L) || std::floor(*real) != *real) return std::nullopt;
-  return static_cast<u64>(*real);
-}
-
-std::optional<double> parse_real(std::string_view text) {
-  std::string number = bare_number(text);
-  if (number.ends_with('%')) number.replace(number.find_last_not_of(" %") + 1, number.npos, "e-2");
-  const auto value = convert<double>(number);
-  if (!value || !std::isfinite(*value)) return std::nullopt;
-  return value;
-}
-
-std::optional<bool> parse_flag(std::string_view text) {
-  const std::string word = lower_case(text);
-  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
-  if (word == "false" || word == "no" || word == "off" || word == "0") return false;
-  return std::nullopt;
-}
-
 std::string lower_case(std::string_view text) {
   std::string lower;
   for (const unsigned char c : text) lower += static_cast<char>(std::tolower(c));
@@ -118,35 +72,6 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return parts;
-}
-
-std::vector<std::string> split_command(std::string_view text) {
-  const auto among = [](char c, std::string_view set) { return set.find(c) != set.npos; };
-  std::vector<std::string> words;
-  bool in_word = false;
-  char quote = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (quote == 0 && among(c, " \t\r\n")) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    const bool escapes = c == '\\' && i + 1 < text.size() &&
-                         (quote == 0 || (quote == '"' && among(text[i + 1], "\"\\$`")));
-    if (escapes) {
-      words.back() += text[++i];
-    } else if (quote == 0 ? among(c, "'\"") : c == quote) {
-      quote = quote == 0 ? c : '\0';
-    } else if (quote != '\'' && among(c, quote == 0 ? "|&;<>*$`" : "$`")) {
-      throw Error(shown({&c, 1}) +
-                  " needs a shell; write [sh, -c, \"...\"], or put it in single quotes");
-    } else {
-      words.back() += c;
-    }
-  }
-  if (quote != 0) throw Error("a quote is not closed");
-  return words;
 }
 
 std::string suggestion(std::string_view typed, const std::vector<std::string>& known) {

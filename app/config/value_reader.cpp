@@ -5,6 +5,8 @@
 #include <filesystem>
 
 #include "app/config/catalogue.hpp"
+#include "app/config/numbers.hpp"
+#include "app/config/shell_words.hpp"
 #include "app/config/text.hpp"
 #include "common/error.hpp"
 
@@ -48,7 +50,7 @@ void ValueReader::words(const Setting& setting, std::vector<std::string>& value)
   if (value_.is_map()) refuse(value_);
   for (const Node& word : value_.children) {
     if (!word.is_scalar()) refuse(word, "; quote a word that YAML would read as something else");
-    value.push_back(word.text);
+    value.push_back(word.quoted ? word.text : expand_home(word.text));
   }
   try {
     if (value_.is_scalar()) value = split_command(value_.text);
@@ -105,7 +107,7 @@ void ValueReader::refuse(const Node& node, const std::string& hint) const {
 }
 
 std::string absolute_path(const Node& node) {
-  return (std::filesystem::path(node.source->folder) / node.text).lexically_normal();
+  return (std::filesystem::path(node.source->folder) / expand_home(node.text)).lexically_normal();
 }
 
 }  // namespace lbrsim::config

@@ -28,9 +28,10 @@ struct Node {
   enum class Kind { null, scalar, list, map };
 
   Kind kind = Kind::null;
-  std::string key;  // If its parent is a map.
-  std::string text;
+  std::string key;   // If its parent is a map.
+  std::string text;  // Of a null, `~` if it was written so.
   bool quoted = false;
+  bool glued = false;  // To the item before it, by a comma with no space or quote on either side.
   std::vector<Node> children;  // In the order written.
   std::shared_ptr<const Source> source;
   unsigned line = 0;
@@ -43,6 +44,10 @@ struct Node {
   bool is_map() const { return kind == Kind::map; }
 
   const Node* find(std::string_view child_key) const;
+
+  // Refuses a list in which a comma may have been meant as part of an item, because it has no space
+  // after it where others have. `could_be_one` tells which two items could be joined.
+  void refuse_unclear_commas(bool (*could_be_one)(const Node&, const Node&)) const;
 
   // "run.yaml:12", or the flag.
   std::string place() const;

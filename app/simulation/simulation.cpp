@@ -9,6 +9,7 @@
 #include <cstring>
 #include <list>
 
+#include "app/config/effective.hpp"
 #include "app/simulation/pending_file.hpp"
 #include "app/simulation/run.hpp"
 #include "common/error.hpp"

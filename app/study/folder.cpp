@@ -10,6 +10,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "app/config/numbers.hpp"
 #include "app/config/text.hpp"
 #include "app/study/files.hpp"
 #include "app/study/inputs.hpp"

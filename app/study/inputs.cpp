@@ -7,6 +7,7 @@
 #include <fstream>
 #include <set>
 
+#include "app/config/task_paths.hpp"
 #include "app/config/text.hpp"
 #include "app/study/folder.hpp"
 
@@ -25,25 +26,6 @@ std::string file_digest(const std::string& path) {
     sum = digest(sum + digest({chunk.data(), static_cast<std::size_t>(file.gcount())}));
   }
   return sum;
-}
-
-// Whole words, and their parts, to find what `--input=FILE` and `sh -c 'PROGRAM <FILE'` name.
-std::set<std::string> possible_paths(const os::TaskConfig& task) {
-  std::set<std::string> paths{config::find_program(task), task.stdin_path};
-  for (const auto* words : {&task.command, &task.env}) {
-    for (const std::string& word : *words) {
-      paths.insert(fs::path(task.cwd) / word);
-      for (const std::string& part : config::split(word, " \t\n=<>|&;:,@()'\"")) {
-        paths.insert(fs::path(task.cwd) / part);
-        paths.insert(config::find_program({.command = {part}, .env = task.env, .cwd = task.cwd}));
-      }
-    }
-  }
-  // These describe the host's moment, or lbrsim's own streams.
-  std::erase_if(paths, [](const std::string& path) {
-    return path.starts_with("/proc/") || path.starts_with("/sys/") || path.starts_with("/dev/std");
-  });
-  return paths;
 }
 
 // A study's output may lie inside a folder of inputs, and is no input.
@@ -80,7 +62,7 @@ std::string Inputs::fingerprint(const config::RunConfig& config) {
   std::string lines = common_lines_;
   for (const os::TaskConfig& task : config.os.tasks) {
     if (task.inherit_env) lines += environment_digest() + " environment\n";
-    for (const std::string& path : possible_paths(task)) lines += line_for(path);
+    for (const std::string& path : config::named_paths(task)) lines += line_for(path);
   }
   return lines;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/config/effective.hpp"
 #include "app/study/budget.hpp"
 #include "common/error.hpp"
 

@@ -7,7 +7,9 @@
 #include <set>
 
 #include "app/config/catalogue.hpp"
+#include "app/config/effective.hpp"
 #include "app/config/layers.hpp"
+#include "app/config/numbers.hpp"
 #include "app/config/text.hpp"
 #include "app/simulation/simulation.hpp"
 #include "app/study/measures.hpp"

@@ -1,6 +1,7 @@
 #include <iostream>
 #include <random>
 
+#include "app/config/effective.hpp"
 #include "tests/app/config/reading.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 #include "tests/support/files.hpp"

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "app/config/effective.hpp"
 #include "app/study/tables.hpp"
 #include "common/embedded.hpp"
 

@@ -3,7 +3,9 @@
 
 #include <cstdlib>
 
+#include "app/config/effective.hpp"
 #include "app/config/presets.hpp"
+#include "app/config/task_paths.hpp"
 #include "tests/app/config/reading.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/paths.hpp"
@@ -99,6 +101,21 @@ TEST(Tasks, PathsStartAtTheFileThatGaveThem) {
   EXPECT_FALSE(tasks[1].sampled);
 }
 
+TEST(Tasks, ATildeIsTheHomeFolderUnlessAShellWouldKeepIt) {
+  setenv("HOME", "/home/a b", 1);
+  const std::vector<os::TaskConfig> tasks =
+      read(
+          "tasks:\n- command: x ~ ~/c '~/d' e~\n  stdin: ~/in\n  cwd: ~/\n"
+          "- {command: [x, ~/c, '~/d'], env: {A: ~/e}, stdin: ~}")
+          .os.tasks;
+  EXPECT_THAT(tasks.at(0).command, ElementsAre("x", "/home/a b", "/home/a b/c", "~/d", "e~"));
+  EXPECT_EQ(tasks.at(0).stdin_path, "/home/a b/in");
+  EXPECT_EQ(tasks.at(0).cwd, "/home/a b/");
+  EXPECT_THAT(tasks.at(1).command, ElementsAre("x", "/home/a b/c", "~/d"));
+  EXPECT_THAT(tasks.at(1).env, testing::Contains("A=/home/a b/e"));
+  EXPECT_EQ(tasks.at(1).stdin_path, "");
+}
+
 TEST(Tasks, TheProgramIsTheOneThatTheUserMeans) {
   const test::Scratch scratch;
   const std::string program = scratch.write("bin/sort", "");
@@ -113,16 +130,22 @@ TEST(Tasks, TheProgramIsTheOneThatTheUserMeans) {
 
 TEST(Tasks, OutputMayNotOverwriteInput) {
   const test::Scratch scratch;
-  scratch.write("data", "precious");
-  const std::string file =
-      scratch.write("run.yaml", "tasks: [{command: cat, stdin: data, stdout: ./data}]");
-  EXPECT_THAT(error_of([&] { read_file(file); }), HasSubstr("would overwrite"));
+  chmod(scratch.write("data", "precious").c_str(), 0755);
+  for (const std::string tasks :
+       {"{command: cat, stdin: data, stdout: ./data}", "{command: sort data, stdout: data}",
+        "{command: ./data, stderr: data}", "{command: echo, stdout: run.yaml}",
+        "{command: echo, stdout: data}, {command: grep --file=data}"}) {
+    const std::string file = scratch.write("run.yaml", "tasks: [" + tasks + "]");
+    EXPECT_THAT(error_of([&] { read_file(file); }),
+                HasSubstr("run.yaml:1: a task's output would overwrite"))
+        << tasks;
+  }
 }
 
 TEST(Effective, AwkwardWordsSurvive) {
   RunConfig config = read("tasks: [{command: x}]");
-  config.os.tasks[0].command = {"x",  "",       "~",      "null",   "-",      "a: b",
-                                "#c", "[d, e]", "é\"'\\", "f\ng\t", "caf\xE9"};
+  config.os.tasks[0].command = {"x",  "",       "~",      "null",   "-",       "a: b",
+                                "#c", "[d, e]", "é\"'\\", "f\ng\t", "caf\xE9", "a,b"};
   config.os.tasks[0].stdin_path = "/a: b #c";
   const os::TaskConfig again = read(effective_yaml(config)).os.tasks.at(0);
   EXPECT_EQ(again.command, config.os.tasks[0].command);

@@ -1,6 +1,9 @@
 // Values as people type them, and the refusal of those that cannot be meant.
 #include "app/config/catalogue.hpp"
+#include "app/config/effective.hpp"
+#include "app/config/numbers.hpp"
 #include "app/config/perf_names.hpp"
+#include "app/config/shell_words.hpp"
 #include "app/config/text.hpp"
 #include "tests/app/config/reading.hpp"
 
@@ -44,7 +47,9 @@ TEST(Values, RealsAndPercentages) {
 TEST(Values, CommandsSplitAsInAShell) {
   EXPECT_THAT(split_command(R"( gzip  -9 "my file" 'a|b $x' c\ d "" "q\"\n" )"),
               ElementsAre("gzip", "-9", "my file", "a|b $x", "c d", "", "q\"\\n"));
-  for (const char* text : {"a | b", "a > f", "a $HOME", "a \"$HOME\"", "a *.c", "a && b"}) {
+  EXPECT_THAT(split_command("\na \\\n  b\\\nc 'd\ne'\n"), ElementsAre("a", "bc", "d\ne"));
+  for (const char* text :
+       {"a | b", "a > f", "a $HOME", "a \"$HOME\"", "a *.c", "a && b", "a\nb\n"}) {
     EXPECT_THAT(error_of([&] { split_command(text); }), HasSubstr("needs a shell")) << text;
   }
   EXPECT_THAT(error_of([] { split_command("a 'b"); }), HasSubstr("not closed"));
@@ -68,6 +73,10 @@ TEST(Values, FiltersAsStringOrListInAnyCase) {
     EXPECT_EQ(read("sampling.branch_filter: " + text).sampling_request().branch_filter, 0x9U)
         << text;
   }
+  for (const std::string text : {"{branch_filter: any,u,k}", "{ branch_filter: any,u,k }",
+                                 "{jitter: 0,branch_filter: any,u,k,period: 9}"}) {
+    EXPECT_EQ(read("sampling: " + text).sampling_request().branch_filter, 0xBU) << text;
+  }
   EXPECT_EQ(parse_branch_filter({"stack"}), 0x800U);
   EXPECT_EQ(parse_branch_filter({"call_stack"}), 0x800U);
   EXPECT_EQ(parse_branch_filter({"cond,k,save_type,hw_index"}), 0x30402U);
@@ -79,7 +88,15 @@ TEST(Values, EachRefusalGivesThePlaceAndWhatIsAllowed) {
       {"depth: 4", "did you mean `lbr.depth`?"},
       {"lbr: {period: 4}", "did you mean `sampling.period`?"},
       {"\nsamplng: {period: 4}", "run.yaml:2: unknown key `samplng`; did you mean `sampling`?"},
-      {"sampling: {branch_filter: any,u}", "quote a value that has commas"},
+      {"sampling: {period: 100,003}", "but got `100,003`"},
+      {"lbr:\n  depth=8", "write `key: value`"},
+      {"{lbr.depth = 8}", "write `key: value`"},
+      {"a: >= 0.9", "put a bound in quotes"},
+      {"tasks: [{command: [sort, -k1,2]}]", "`-k1,2` could be one item or two"},
+      {"tasks: [{command: LC_ALL=C sort}]", "run.yaml:1: tasks.command: `LC_ALL=C` is no program"},
+      {"tasks: [{command: a, env: {PATH: '/x:$PATH'}}]", "`$PATH` would not be expanded"},
+      {"\xEF\xBB\xBFtasks: [{command: a, cwd: ~}]", "write `~/`"},
+      {"sampling: {branch_filter: any, u}", "quote a value that has commas"},
       {"sweep: {lbr.depth: [4]}", "`lbrsim sweep`"},
       {"lbr: 4", "`lbr` is a section"},
       {"[1, 2]", "run.yaml:1: expected a map of settings"},
@@ -127,6 +144,8 @@ TEST(Values, FilesAsPeopleSaveThem) {
   for (const char* text :
        {"\xEF\xBB\xBF---\r\ncpu: Sandy Bridge\r\nlbr:\r\n  depth: 0x20 # entries\r\n"
         "driver.context_switch: Save-Restore\r\nos: {privileged: No}\r\npmu:\r\n...\r\n",
+        "# Old\rcpu: sandybridge\rlbr:\r  depth: 32\rdriver.context_switch: save_restore\r"
+        "os: {epoch: 2082758400,privileged: no}\rsampling: {jitter: 0,frequency: null}\r",
         R"({"cpu": "sandybridge", "lbr": {"depth": "32"}, "os.privileged": false,
             "driver": {"context_switch": "save_restore"}})",
         "<<: {cpu: sandybridge, lbr.depth: 4}\nlbr.depth: &deep 32\ncore.string_bytes_per_cycle: "
