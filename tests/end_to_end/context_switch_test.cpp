@@ -61,6 +61,7 @@ TEST(ContextSwitch, PreemptionLeaksNoMoreThanYielding) {
                    "sampling.event=instructions:u", "sampling.period=307"},
                   "rounds=1 branches=5000");
     EXPECT_GT(recording.stats.count("cost.switches"), 20) << policy;
+    EXPECT_GT(recording.entries(), 2 * recording.samples.size()) << policy;
     EXPECT_EQ(foreign_entries(recording) > 0, policy == "none") << policy;
   }
 }

@@ -1,6 +1,8 @@
 // The driver on designs that no preset has, and at the edges of its timing.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "tests/end_to_end/recording.hpp"
 
 namespace lbrsim::test {
@@ -60,7 +62,10 @@ TEST(Driver, RestoresKernelSourcesOnHaswell) {
       take_turns({"cpu=haswell", "lbr.depth=64", "driver.context_switch=save_restore",
                   "sampling.branch_filter=[any, u, k]", "sampling.period=53"},
                  "rounds=50 branches=2");
-  EXPECT_EQ(recording.samples.back().entries.size(), 64);
+  ASSERT_FALSE(recording.samples.empty());
+  const std::vector<PerfEntry>& entries = recording.samples.back().entries;
+  EXPECT_EQ(entries.size(), 64);
+  EXPECT_TRUE(std::ranges::any_of(entries, is_kernel_address, &PerfEntry::from));
   EXPECT_EQ(recording.stats.count("samples.foreign_entries"), 0);
 }
 

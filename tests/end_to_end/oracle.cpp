@@ -20,8 +20,8 @@ constexpr std::size_t kStartUpInstructions = 1000;
   throw std::runtime_error("the recording is wrong");
 }
 
-void require_enough(const std::vector<PerfSample>& samples) {
-  if (samples.size() < kFewestSamples) fail(samples.size(), "is missing: too few to judge");
+void require_enough(std::size_t samples) {
+  if (samples < kFewestSamples) fail(samples, "is missing: too few to judge");
 }
 
 struct Expectation {
@@ -55,7 +55,7 @@ Expectation expect(std::size_t sample, const Positions& positions, const Trace& 
 
 Positions locate(const std::vector<PerfSample>& samples, const Trace& trace, Kinds counted,
                  u64 period) {
-  require_enough(samples);
+  require_enough(samples.size());
   Positions events;
   // The last instruction ends the program, and no sample follows it.
   for (std::size_t at = 0; at + 1 < trace.size(); ++at) {
@@ -98,7 +98,9 @@ void check_latest_branches(const std::vector<PerfSample>& samples, const Positio
 }
 
 void check_consecutive_runs(const std::vector<PerfSample>& samples, const Trace& branches) {
-  require_enough(samples);
+  // An empty sample is a run of any trace.
+  require_enough(
+      std::ranges::count_if(samples, [](const auto& one) { return !one.entries.empty(); }));
   std::size_t end = 0;
   for (std::size_t sample = 0; sample < samples.size(); ++sample) {
     const std::vector<PerfEntry>& entries = samples[sample].entries;

@@ -284,20 +284,20 @@ TEST_F(X87, AnUnmaskedExceptionIsRaisedByTheNextInstructionThatWaits) {
 }
 
 TEST_F(X87, ClearedFlagsDoNotComeBackFromTheHost) {
-  run(kOneOverZero);
-  run(kOneOverZero);
+  ASSERT_EQ(run(kOneOverZero), kNoFault);
+  ASSERT_EQ(run(kOneOverZero), kNoFault);
   EXPECT_EQ(cpu.regs.x87.status, kDividedByZero);
-  run({0xDB, 0xE2, 0xD9, 0xE8, 0xD8, 0xC0});  // fnclex; fld1; fadd st0, st0
+  ASSERT_EQ(run({0xDB, 0xE2, 0xD9, 0xE8, 0xD8, 0xC0}), kNoFault);  // fnclex; fld1; fadd st0, st0
   EXPECT_EQ(cpu.regs.x87.status, 0);
 }
 
 // The manuals call them undefined, but every CPU keeps them and compilers rely on that.
 TEST_F(X87, APopKeepsTheConditionCodesOfAComparison) {
   constexpr u16 kEqual = bit(14);
-  run({0xD9, 0xEE, 0xD9, 0xE4});  // fldz; ftst
+  ASSERT_EQ(run({0xD9, 0xEE, 0xD9, 0xE4}), kNoFault);  // fldz; ftst
   asm volatile("fninit");
   gpr[kRbx] = kHeap;
-  run({0xDD, 0x1B});  // fstp qword [rbx]
+  ASSERT_EQ(run({0xDD, 0x1B}), kNoFault);  // fstp qword [rbx]
   EXPECT_EQ(cpu.regs.x87.status, kEqual);
 }
 

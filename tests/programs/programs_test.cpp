@@ -1,4 +1,6 @@
 // Debian's programs, against their native runs.
+#include <filesystem>
+
 #include "tests/models/os/record.hpp"
 #include "tests/support/perf.hpp"
 
@@ -19,7 +21,8 @@ class Programs : public Recording {
     const Command flags{"-b", "-c", "20011", "--set", "os.timeslice=100000"};
     expect_as_native(program, flags, status);
     const auto samples = [&] {
-      record(program, flags);
+      std::filesystem::remove(results.path("perf.data"));
+      EXPECT_EQ(record(program, flags).status, status);
       return read_samples(results.path("perf.data"));
     };
     const std::vector<PerfSample> first = samples();

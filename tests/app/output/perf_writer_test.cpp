@@ -97,6 +97,7 @@ TEST_F(PerfData, BuildIdsAreThoseOfTheFiles) {
   writer->code_mapped(0, kTask, {0x600000, 0x1000, 0, 5, scratch.path("gone")});
   writer->finish();
   const std::string id = perf({"buildid-list", "-i", "/usr/bin/env"}).substr(0, 40);
+  ASSERT_THAT(id, testing::MatchesRegex("[0-9a-f]{40}"));
   EXPECT_THAT(perf({"buildid-list", "-i", path}), HasSubstr(id + " /usr/bin/env\n"));
 }
 

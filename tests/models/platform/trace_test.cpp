@@ -85,6 +85,8 @@ TEST_F(Trace, ChangesNoResult) {
   const Stats plain = record({});
   const std::vector<PerfSample> samples = read_samples(scratch.path("perf.data"));
   const Stats traced = record({"--vcd", "a.vcd", "--pipeview", "b.txt", "--branch-trace", "c.txt"});
+  for (const char* file : {"a.vcd", "b.txt", "c.txt"}) ASSERT_FALSE(lines_of(file).empty()) << file;
+  ASSERT_FALSE(samples.empty());
   EXPECT_EQ(traced.all(), plain.all());
   EXPECT_EQ(read_samples(scratch.path("perf.data")), samples);
 }

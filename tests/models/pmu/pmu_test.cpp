@@ -65,10 +65,12 @@ TEST(Pmu, ACounterNeedsBothItsEnables) {
   PmuBench bench({});
   bench.msr.write(0x186, 0x41'003C);
   bench.msr.write(0x187, 0x01'003C);
-  bench.msr.write(0x38F, 2);
+  bench.msr.write(0x188, 0x41'003C);
+  bench.msr.write(0x38F, 0b110);
   bench.unit.count({.cycles = 9}, kUser, 9);
   EXPECT_EQ(bench.msr.read(0xC1), 0);
   EXPECT_EQ(bench.msr.read(0xC2), 0);
+  EXPECT_EQ(bench.msr.read(0xC3), 9);
 }
 
 TEST(Pmu, AWriteExtendsBit31ToTheCountersWidth) {

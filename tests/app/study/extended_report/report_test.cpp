@@ -42,6 +42,7 @@ targets: {cost.overhead: "<= 1000"}
           .out;
   EXPECT_THAT(page, HasSubstr("&lt;/script&gt;&lt;b id=injected&gt;"));
   EXPECT_THAT(page, Not(HasSubstr("id=\"injected\"")));
+  ASSERT_GT(occurrences(page, "<canvas"), 0);
   EXPECT_LT(page.find("Recommendation: lbr.depth=8"), page.find("<canvas"));
   for (const std::string title : {"Edge overlap against lbr.depth", "Overhead against lbr.depth",
                                   "Edge overlap against overhead", "Call-stack coverage",
