@@ -1,8 +1,10 @@
 // Every form of instruction up to x86-64-v3: that it has a handler, and does what the host does.
 // --gtest_repeat=N goes on to N sets of operands.
+#include <Zydis/Mnemonic.h>
 #include <gtest/gtest.h>
 
 #include <memory>
+#include <set>
 
 #include "common/system_registers.hpp"
 #include "isa/block_decoder.hpp"
@@ -47,13 +49,22 @@ TEST(EveryForm, HasAHandlerUnlessItIsLeftOut) {
 TEST(EveryForm, ThatIsPrivilegedFaultsInUserMode) {
   const auto computer = std::make_unique<Computer>();
   computer->map(kCodePage, kUserText);
+  std::set<std::string> mnemonics;
   for (const Form& form : all_forms()) {
     if (!is_privileged(form.example)) continue;
+    mnemonics.insert(ZydisMnemonicGetString(form.example.mnemonic()));
     computer->write(kCode, form.code);
     computer->cpu.regs.rip = kCode;
     EXPECT_EQ(computer->run_block().value_or(Fault{}).vector, vectors::kGeneralProtection)
         << form.name();
   }
+  // The other tests skip what the simulator calls privileged, so that is held to the manual's list.
+  // The `mov` is that of control and debug registers.
+  EXPECT_EQ(mnemonics, (std::set<std::string>{
+                           "cli",  "clts",   "hlt",     "in",     "insb",   "insd",  "insw",
+                           "invd", "invlpg", "lgdt",    "lidt",   "lldt",   "lmsw",  "ltr",
+                           "mov",  "out",    "outsb",   "outsd",  "outsw",  "rdmsr", "rdpmc",
+                           "sti",  "swapgs", "sysexit", "sysret", "wbinvd", "wrmsr", "xsetbv"}));
 }
 
 std::string extension_of(const Instruction& instruction) {

@@ -1,5 +1,5 @@
 // Cycles an iteration, against what the settings imply.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "common/error.hpp"
 #include "isa/memory/physical_memory.hpp"
@@ -164,9 +164,12 @@ TEST_F(Pipeline, ReadingAnMsrDrainsThePipelineAndCostsWhatIsSet) {
 }
 
 TEST_F(Pipeline, AWildJumpFaultsInEveryModel) {
-  for (const auto model : {core::Model::out_of_order, core::Model::functional}) {
+  for (const auto model :
+       {core::Model::out_of_order, core::Model::in_order, core::Model::functional}) {
     core.model = model;
-    EXPECT_THROW(cycles(jump_to_minus_one), Error);  // There is no handler to go to.
+    // The page fault has no handler to go to.
+    EXPECT_THAT([&] { cycles(jump_to_minus_one); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("vector 14")));
   }
 }
 
