@@ -18,6 +18,14 @@ std::vector<char*> argument_vector(const Command& command) {
   return arguments;
 }
 
+int await_status(pid_t child) {
+  int status = 0;
+  if (waitpid(child, &status, 0) != child) {
+    throw std::system_error(errno, std::generic_category(), "waitpid");
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
 Outcome run(const Command& command, const RunOptions& options) {
   const Scratch streams;
   const std::string in = streams.write("in", options.input);
@@ -37,10 +45,7 @@ Outcome run(const Command& command, const RunOptions& options) {
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category(), command.front());
 
-  int status = 0;
-  waitpid(child, &status, 0);
-  return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), read_file(out),
-          read_file(err)};
+  return {await_status(child), read_file(out), read_file(err)};
 }
 
 Outcome run_ok(const Command& command, const RunOptions& options) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <string>
 #include <vector>
 
@@ -29,6 +31,9 @@ Outcome run(const Command& command, const RunOptions& options = {});
 
 // As run, but throws with the command and its stderr unless the status is 0.
 Outcome run_ok(const Command& command, const RunOptions& options = {});
+
+// Waits for a child to end. The status is as in Outcome.
+int await_status(pid_t child);
 
 // For exec. Points into `command`.
 std::vector<char*> argument_vector(const Command& command);

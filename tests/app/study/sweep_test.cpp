@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "tests/app/study/support/bench.hpp"
+#include "tests/support/background.hpp"
 #include "tests/support/paths.hpp"
 
 namespace lbrsim::test {
@@ -11,7 +12,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::Not;
 
 const std::string kLoops = R"(
 base:
@@ -243,17 +243,27 @@ TEST(Resume, ResultsAmongTheInputsAreNoInput) {
   EXPECT_THAT(bench.sweep_ok().err, HasSubstr("2 reused, 0 to do"));
 }
 
+// Without `gate` the last workload goes on for hours, so no kill can come too late.
 TEST(Resume, KillsMakeNoDifference) {
-  const StudyBench bench(kDepths + "seeds: 4");
+  const StudyBench bench(kDepths + R"(
+seeds: 4
+workloads:
+  loops: {}
+  gated: {tasks: [{command: [sh, -c, 'test -d gate || exec ./loop_nest outer=1000000000']}]}
+)");
+  run_ok({"mkdir", bench.path("gate")});
   bench.sweep_ok({}, "undisturbed");
+  run_ok({"rmdir", bench.path("gate")});
   std::size_t runs = 1;
   for (const char* file : {"settings.yaml", "exit-status", "stdout.txt", "stats.json"}) {
     Background sweep(bench.command({"-j", "2"}));
     wait_until([&] { return bench.runs_with(file) >= runs; });
-    sweep.stop(SIGKILL);
+    EXPECT_EQ(sweep.stop(SIGKILL), 128 + SIGKILL);
     runs += 2;
   }
-  EXPECT_THAT(bench.sweep_ok().err, Not(HasSubstr("runs: 0 reused")));
+  run_ok({"mkdir", bench.path("gate")});
+  EXPECT_THAT(bench.sweep_ok().err,
+              testing::ContainsRegex(" [1-9][0-9]* reused, [1-9][0-9]* to do"));
   EXPECT_EQ(bench.csv(), bench.csv("undisturbed"));
 }
 

@@ -5,10 +5,12 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <optional>
 
 #include "tests/app/study/support/bench.hpp"
+#include "tests/support/background.hpp"
 
 namespace lbrsim::test {
 namespace {
@@ -39,15 +41,20 @@ NodeName=localhost NodeAddr=127.0.0.1 CPUs=8
 PartitionName=all Nodes=localhost Default=YES
 )";
 
-unsigned free_port() {
-  const int probe = socket(AF_INET, SOCK_STREAM, 0);
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  EXPECT_EQ(bind(probe, generic, size), 0);
-  getsockname(probe, generic, &size);
-  close(probe);
-  return ntohs(address.sin_port);
+// Both are bound at once, or the second could be the first again.
+std::array<unsigned, 2> free_ports() {
+  const std::array probes{socket(AF_INET, SOCK_STREAM, 0), socket(AF_INET, SOCK_STREAM, 0)};
+  const auto bind_any = [](int probe) -> unsigned {
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    auto* generic = reinterpret_cast<sockaddr*>(&address);
+    EXPECT_EQ(bind(probe, generic, size), 0);
+    getsockname(probe, generic, &size);
+    return ntohs(address.sin_port);
+  };
+  const std::array ports{bind_any(probes[0]), bind_any(probes[1])};
+  for (const int probe : probes) close(probe);
+  return ports;
 }
 
 class Slurm : public testing::Test {
@@ -65,8 +72,9 @@ class Slurm : public testing::Test {
                            home_.path("munge.pid"), "--seed-file", home_.path("munge.seed")});
     wait_until([&] { return exists(home_.path("munge.socket")); });
 
-    const unsigned controller_port = free_port();
-    const unsigned node_port = free_port();
+    const std::array ports = free_ports();
+    const unsigned controller_port = ports[0];
+    const unsigned node_port = ports[1];
     const std::string conf = fmt::format(
         kSlurmConf, fmt::arg("controller_port", controller_port), fmt::arg("node_port", node_port),
         fmt::arg("user", getpwuid(getuid())->pw_name), fmt::arg("folder", home_.path()));

@@ -1,12 +1,6 @@
 #include "tests/app/study/support/bench.hpp"
 
 #include <glob.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <stdexcept>
 
 #include "tests/support/paths.hpp"
 
@@ -41,33 +35,6 @@ std::size_t StudyBench::runs_with(const std::string& file) const {
   const std::size_t count = found.gl_pathc;
   globfree(&found);
   return count;
-}
-
-Background::Background(const Command& command) : id_(fork()) {
-  if (id_ < 0) throw std::runtime_error("cannot start " + command.front());
-  if (id_ > 0) return;
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
-  execvp(command.front().c_str(), argument_vector(command).data());
-  _exit(127);
-}
-
-Background::~Background() { stop(SIGTERM); }
-
-void Background::stop(int signal) {
-  if (id_ == 0) return;
-  kill(id_, signal);
-  waitpid(id_, nullptr, 0);
-  id_ = 0;
-}
-
-void wait_until(const std::function<bool()>& condition) {
-  useconds_t waited = 0;
-  while (!condition()) {
-    if (waited > 180'000'000) throw std::runtime_error("waited in vain");
-    const useconds_t pause = 1000 + waited / 10;
-    usleep(pause);
-    waited += pause;
-  }
 }
 
 }  // namespace lbrsim::test

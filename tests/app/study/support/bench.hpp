@@ -1,8 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -28,23 +25,5 @@ class StudyBench : public Scratch {
   // How many of the runs in `out` have a file of this name.
   std::size_t runs_with(const std::string& file) const;
 };
-
-// A process that is sent SIGTERM with the object, and whose output goes to the test's.
-class Background {
- public:
-  explicit Background(const Command& command);
-  ~Background();
-  Background(const Background&) = delete;
-  Background& operator=(const Background&) = delete;
-
-  // Returns once the process has ended.
-  void stop(int signal);
-
- private:
-  pid_t id_;
-};
-
-// Throws if the condition does not come true in some minutes.
-void wait_until(const std::function<bool()>& condition);
 
 }  // namespace lbrsim::test
