@@ -146,7 +146,7 @@ TEST(Sweep, AFailedPointGivesItsCauseAndSparesTheOthers) {
   const StudyBench bench(kDepths +
                          "workloads: {bad: {tasks: [{command: cat absent.txt}]}, good: {}}");
   const Outcome outcome = bench.sweep();
-  EXPECT_NE(outcome.status, 0);
+  EXPECT_EQ(outcome.status, 125);
   EXPECT_THAT(outcome.err, HasSubstr("bad, lbr.depth=4, seed 1: exit status 1: cat: absent.txt"));
   EXPECT_THAT(columns(bench, {"status"}), ElementsAre("failed", "failed", "ok", "ok"));
   EXPECT_TRUE(bench.rows()[0].is_null("samples.count"));
@@ -159,14 +159,19 @@ TEST(Sweep, RefusesABadStudyBeforeAnyRun) {
     for (int i = 2; i <= 100; ++i) list += "," + std::to_string(i);
     return list + "]";
   }();
-  const std::vector<std::pair<std::string, std::string>> faults{
+  struct Fault {
+    std::string text;
+    std::string complaint;
+    int status = 125;
+  };
+  const std::vector<Fault> faults{
       {"sweep: {lbr.depth: [4, 4096]}", "study.yaml:5"},
       {"sweep: {lbr.dept: [4]}", "lbr.depth"},
       {"sweep: {lbr.depth: []}", "at least one value"},
       {"sweep: {lbr.depth: [4, 4]}", "twice"},
       {"sweep: {lbr.depth: [4], lbr: {depth: [8]}}", "twice"},
       {"sweep: {cpu: [skylake, nehalem], sampling.branch_filter: [[call_stack, u]]}", "EOPNOTSUPP"},
-      {"sweep: {tasks.0.command: [./loop_nest, ./absent]}", "absent"},
+      {"sweep: {tasks.0.command: [./loop_nest, ./absent]}", "absent", 127},
       {"sweep: {tasks.0.stdin: [absent.txt]}", "absent.txt"},
       {"sweep: {core.model: [functional], sampling.overhead_budget: [0.1]}", "counts cycles"},
       {"sweep: {lbr.depth: " + hundred + ", pmu.skid: " + hundred + "}\nseeds: 3",
@@ -178,17 +183,16 @@ TEST(Sweep, RefusesABadStudyBeforeAnyRun) {
       {"targets: {accuracy.edge_overlp: '>= 0.9'}", "accuracy.edge_overlap"},
       {"targets: {cost.overhead: 0.02}", "expected a bound"},
       {"inputs: [absent]", "there is no"}};
-  for (const auto& [text, complaint] : faults) {
+  for (const auto& [text, complaint, status] : faults) {
+    SCOPED_TRACE(text);
     const StudyBench bench(kLoops + text);
-    const Outcome outcome = bench.sweep();
-    EXPECT_GE(outcome.status, 125) << text;
-    EXPECT_THAT(outcome.err, HasSubstr(complaint)) << text;
-    EXPECT_FALSE(exists(bench.path("out"))) << text;
+    expect_refused(bench.sweep(), complaint, status);
+    EXPECT_FALSE(exists(bench.path("out")));
   }
 }
 
 TEST(Sweep, RefusesAFlagThatTheSweepWouldOverride) {
-  EXPECT_THAT(StudyBench(kDepths).sweep({"--set", "lbr.depth=8"}).err, HasSubstr("sweeps it"));
+  expect_refused(StudyBench(kDepths).sweep({"--set", "lbr.depth=8"}), "sweeps it");
 }
 
 TEST(Sweep, WarnsWhenRunsChangeTheirInput) {
@@ -271,13 +275,13 @@ TEST(Folder, AdmitsOneSweepAtATime) {
   const StudyBench bench("base: {tasks: [{command: ./loop_nest outer=1000000000}]}");
   const Background first(bench.command({"-j", "1"}));
   wait_until([&] { return bench.runs_with("stdout.txt") > 0; });
-  EXPECT_THAT(bench.sweep().err, HasSubstr("another sweep"));
+  expect_refused(bench.sweep(), "another sweep");
 }
 
 TEST(Folder, LeavesOtherFilesAlone) {
   const StudyBench bench(kDepths);
   const std::string foreign = bench.write("theirs/results.csv", "mine");
-  EXPECT_THAT(bench.sweep({"--force"}, "theirs").err, HasSubstr("not from an lbrsim study"));
+  expect_refused(bench.sweep({"--force"}, "theirs"), "not from an lbrsim study");
   EXPECT_EQ(read_file(foreign), "mine");
 
   const std::string beside = bench.write("out/notes.txt", "mine");
@@ -289,7 +293,7 @@ TEST(Folder, LeavesOtherFilesAlone) {
   EXPECT_EQ(read_file(inside), "mine");
 
   bench.write("out/lbrsim-study.json", R"({"format_version": 2})");
-  EXPECT_THAT(bench.sweep().err, HasSubstr("format"));
+  expect_refused(bench.sweep(), "format");
 }
 
 TEST(BundledStudies, AllCanStart) {

@@ -123,7 +123,7 @@ sweep: {lbr.depth: [4, 32]}
   killed.stop(SIGKILL);
 
   const Outcome outcome = bench.sweep({"--slurm"});
-  EXPECT_NE(outcome.status, 0);
+  EXPECT_EQ(outcome.status, 125);
   EXPECT_THAT(outcome.err, HasSubstr("2 of 4 points failed"));
   EXPECT_EQ(bench.csv(), bench.csv("local"));
   EXPECT_THAT(run_ok({"scontrol", "show", "jobs"}).out, HasSubstr("ArrayTaskId=1"));
@@ -145,7 +145,7 @@ TEST_F(Slurm, JobsEndWithTheSweepAndTheSweepWithItsJobs) {
   EXPECT_THAT(bench.rows().at(0).text("note"), HasSubstr("its job ended"));
 
   run_ok({"scontrol", "update", "PartitionName=all", "State=INACTIVE"});
-  EXPECT_THAT(bench.sweep({"--slurm"}, "refused").err, HasSubstr("sbatch failed"));
+  expect_refused(bench.sweep({"--slurm"}, "refused"), "sbatch failed");
 }
 
 }  // namespace

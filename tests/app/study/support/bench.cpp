@@ -1,6 +1,7 @@
 #include "tests/app/study/support/bench.hpp"
 
 #include <glob.h>
+#include <gmock/gmock.h>
 
 #include "tests/support/paths.hpp"
 
@@ -35,6 +36,11 @@ std::size_t StudyBench::runs_with(const std::string& file) const {
   const std::size_t count = found.gl_pathc;
   globfree(&found);
   return count;
+}
+
+void expect_refused(const Outcome& outcome, const std::string& complaint, int status) {
+  EXPECT_EQ(outcome.status, status) << outcome.err;
+  EXPECT_THAT(outcome.err, testing::HasSubstr(complaint));
 }
 
 }  // namespace lbrsim::test

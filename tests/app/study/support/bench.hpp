@@ -26,4 +26,6 @@ class StudyBench : public Scratch {
   std::size_t runs_with(const std::string& file) const;
 };
 
+void expect_refused(const Outcome& outcome, const std::string& complaint, int status = 125);
+
 }  // namespace lbrsim::test
