@@ -29,7 +29,7 @@ bool is_left_out(const Instruction& instruction) {
                                  ZYDIS_MNEMONIC_SLDT, ZYDIS_MNEMONIC_STR, ZYDIS_MNEMONIC_SMSW});
 }
 
-// These would ask the host's kernel, or tell of the host. system_test.cpp covers them.
+// These would ask the host's kernel, or tell of the host. Other tests cover them.
 bool depends_on_the_system(const Instruction& instruction) {
   return is_privileged(instruction) || is_far(branch_kind(instruction)) ||
          is_one_of(instruction,

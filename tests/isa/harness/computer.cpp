@@ -23,11 +23,10 @@ u64& Computer::entry(u64 address, unsigned level) {
   return reinterpret_cast<u64*>(memory.at(table))[table_index(address, level)];
 }
 
-u64 Computer::map(u64 address, u64 rights) {
+void Computer::map(u64 address, u64 rights) {
   const u64 frame = new_frame();
   entry(address) = frame | kPresent | rights;
   cpu.flush_tlb();
-  return frame;
 }
 
 u8* Computer::host(u64 address) {

@@ -29,8 +29,8 @@ class Computer : Environment {
   Cpu cpu;
   std::map<u32, u64> msrs;  // Any other raises #GP.
 
-  // Maps a page to a new frame, and gives the frame.
-  u64 map(u64 address, u64 rights);
+  // To a new frame.
+  void map(u64 address, u64 rights);
   // The page-table entry of that level. Changing it needs a flush of the TLB.
   u64& entry(u64 address, unsigned level = 0);
 

@@ -15,8 +15,8 @@ struct Operands {
   bool rex = false;  // Even with no bit set, it turns ah into spl.
   u8 rxb = 0;
   u8 vvvv = 0;
-  std::array<u8, 9> tail{
-      0x08};  // SIB, displacement and immediate. Gathers need an index of 1 here.
+  // SIB, displacement and immediate. Gathers need an index of 1 here.
+  std::array<u8, 9> tail{0x08};
 };
 
 Bytes encode(const Opcode& opcode, const Operands& operands) {

@@ -202,8 +202,9 @@ class Builder {
 // chooses the state, so it is not free to make an address.
 bool cannot_be_aimed(const Instruction& instruction) {
   const ZydisDecodedOperandMem& memory = instruction.operands[0].mem;
-  if (is_locked(instruction))
+  if (is_locked(instruction)) {
     return memory.base != ZYDIS_REGISTER_NONE && memory.base == memory.index;
+  }
   const auto chooses_state = [](ZydisRegister reg) {
     return ZydisRegisterGetId(reg) == kRax || ZydisRegisterGetId(reg) == kRdx;
   };
