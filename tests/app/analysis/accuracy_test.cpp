@@ -1,9 +1,6 @@
+// Sampled profiles against the true ones, on runs small enough to work by hand.
 #include <gtest/gtest.h>
 
-#include <map>
-#include <random>
-
-#include "app/analysis/branch_filter.hpp"
 #include "app/analysis/profile.hpp"
 #include "tests/app/analysis/script.hpp"
 
@@ -196,63 +193,6 @@ TEST(WarmUp, IsLeftOut) {
   EXPECT_EQ(result.samples.count, 1);
   EXPECT_EQ(result.accuracy.edge_overlap, 1.0);
   EXPECT_EQ(result.cost.pmi_cycles, Script::kCyclesPerBranch);
-}
-
-TEST(Filter, NamesMeanWhatPerfSays) {
-  const auto kinds = [](u64 names) {
-    const BranchFilter filter({.enabled = true, .branch_filter = names | kUser | kKernel});
-    std::vector<BranchKind> wanted;
-    for (u8 kind = 0; kind <= static_cast<u8>(nmi); ++kind) {
-      if (filter.wants({.kind = BranchKind{kind}})) wanted.push_back(BranchKind{kind});
-    }
-    return wanted;
-  };
-  EXPECT_EQ(kinds(kCall), (std::vector{call, zero_length_call}));
-  EXPECT_EQ(kinds(kZeroLengthCall), std::vector{zero_length_call});
-  EXPECT_EQ(kinds(kIndirectCall | kIndirectJump), (std::vector{indirect_jump, indirect_call}));
-  EXPECT_EQ(kinds(kAnyReturn), (std::vector{ret, sysret, iret}));
-  EXPECT_EQ(kinds(kAnyCall), (std::vector{call, zero_length_call, indirect_call, syscall,
-                                          software_interrupt, exception, interrupt, nmi}));
-  EXPECT_EQ(kinds(kAny | kNoTx), kinds(kAny));
-  EXPECT_TRUE(kinds(kAny | kInTx).empty());
-}
-
-TEST(Filter, RingsAreInheritedAndAUserFilterWantsNoKernelAddress) {
-  const BranchFilter user({.enabled = true, .count_user = true, .branch_filter = kAny});
-  const BranchFilter ring0({.enabled = true, .count_user = true, .branch_filter = kAny | kKernel});
-  const Path entry{.from = kHead, .to = kKernelText, .kind = syscall};
-  const Path exit{.from = kKernelText, .to = kHead, .kind = sysret};
-  const Path local{.from = kBack, .to = kHead, .kind = jump};
-  EXPECT_TRUE(user.wants(local) && !user.wants(entry) && !user.wants(exit));
-  EXPECT_TRUE(!ring0.wants(local) && ring0.wants(entry) && !ring0.wants(exit));
-}
-
-TEST(PathCounts, AgreeWithAMapThroughGrowth) {
-  std::mt19937_64 random(1);
-  PathCounts counts;
-  std::map<std::pair<u64, u64>, u64> expected;
-  for (int index = 0; index < 50000; ++index) {
-    const Path path{.from = random() % 300 * 16, .to = random() % 100 * 16};
-    counts.add(path);
-    ++expected[{path.from, path.to}];
-  }
-  ASSERT_EQ(counts.size(), expected.size());
-  for (const auto& [edge, count] : expected) {
-    ASSERT_EQ(counts.count({.from = edge.first, .to = edge.second}), count);
-  }
-}
-
-TEST(AddressSpace, AgreesWithATableOfAddresses) {
-  std::mt19937_64 random(1);
-  AddressSpace space;
-  std::vector<u64> expected(64);
-  for (u64 address = 0; address < expected.size(); ++address) expected[address] = address;
-  for (u64 image = 1; image < 200; ++image) {
-    const u64 start = random() % 48, length = 1 + random() % 12;
-    space.map(start, length, image << kOffsetBits);
-    for (u64 at = 0; at < length; ++at) expected[start + at] = image << kOffsetBits | at;
-    for (u64 at = 0; at < expected.size(); ++at) ASSERT_EQ(space.locate(at), expected[at]);
-  }
 }
 
 }  // namespace
