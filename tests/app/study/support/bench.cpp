@@ -30,6 +30,10 @@ std::string StudyBench::csv(const std::string& output) const {
 
 std::vector<Stats> StudyBench::rows() const { return Stats::read_rows(path("out/results.csv")); }
 
+std::string StudyBench::run_file(const Stats& row, const std::string& name) const {
+  return read_file(path("out/" + row.text("folder") + "/" + name));
+}
+
 std::size_t StudyBench::runs_with(const std::string& file) const {
   glob_t found{};
   glob(path("out/runs/*/" + file).c_str(), 0, nullptr, &found);

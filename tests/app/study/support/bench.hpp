@@ -9,6 +9,14 @@
 
 namespace lbrsim::test {
 
+// The starts of study files.
+inline const std::string kLoops = R"(
+base:
+  sampling: {period: 1009}
+  tasks: [{command: ./loop_nest outer=2000}]
+)";
+inline const std::string kDepths = kLoops + "sweep: {lbr.depth: [4, 32]}\n";
+
 // A folder for study.yaml, in which ./loop_nest and ./recursion are the synthetic workloads.
 class StudyBench : public Scratch {
  public:
@@ -21,6 +29,8 @@ class StudyBench : public Scratch {
 
   std::string csv(const std::string& output = "out") const;
   std::vector<Stats> rows() const;
+  // The content of a file in the folder of a row's run.
+  std::string run_file(const Stats& row, const std::string& name) const;
 
   // How many of the runs in `out` have a file of this name.
   std::size_t runs_with(const std::string& file) const;
