@@ -6,30 +6,25 @@
 #include <set>
 
 #include "tests/end_to_end/oracle.hpp"
+#include "tests/end_to_end/ping_pong.hpp"
 #include "tests/end_to_end/presets.hpp"
 #include "tests/end_to_end/recording.hpp"
 
 namespace lbrsim::test {
 namespace {
 
-bool is_high(u64 address) { return address >= 0x10000000; }
-
-Recording ping_pong(const Command& settings, const std::string& arguments) {
-  return run_tasks(settings,
-                   {workload("ping_pong " + arguments), workload("ping_pong_high " + arguments)});
-}
-
 // A turn fills only a part of the LBR.
 Recording short_turns(const Command& settings) {
-  return ping_pong(settings + Command{"sampling.event=instructions:u", "sampling.period=101"},
-                   "rounds=300 branches=9");
+  return take_turns(settings + Command{"sampling.event=instructions:u", "sampling.period=101"},
+                    "rounds=300 branches=9");
 }
 
 u64 foreign_entries(const Recording& recording) {
   u64 foreign = 0;
   for (const PerfSample& sample : recording.samples) {
-    for (const PerfEntry& entry : sample.entries)
+    for (const PerfEntry& entry : sample.entries) {
       foreign += is_high(entry.to) != is_high(sample.ip);
+    }
   }
   return foreign;
 }
@@ -43,8 +38,9 @@ TEST(ContextSwitch, OnlyDoingNothingLeaks) {
       const Recording recording = short_turns({"cpu=" + cpu, "driver.context_switch=" + policy});
 
       std::set<std::pair<int, bool>> owners;
-      for (const PerfSample& sample : recording.samples)
+      for (const PerfSample& sample : recording.samples) {
         owners.emplace(sample.pid, is_high(sample.ip));
+      }
       EXPECT_EQ(owners.size(), 2);
       EXPECT_GT(recording.entries(), 2 * recording.samples.size());
       EXPECT_EQ(foreign_entries(recording) > 0, policy == "none");
@@ -57,9 +53,9 @@ TEST(ContextSwitch, OnlyDoingNothingLeaks) {
 TEST(ContextSwitch, PreemptionLeaksNoMoreThanYielding) {
   for (const std::string policy : {"none", "flush", "save_restore", "tos_mark"}) {
     const Recording recording =
-        ping_pong({"driver.context_switch=" + policy, "lbr.depth=256", "os.timeslice=20000",
-                   "sampling.event=instructions:u", "sampling.period=307"},
-                  "rounds=1 branches=5000");
+        take_turns({"driver.context_switch=" + policy, "lbr.depth=256", "os.timeslice=20000",
+                    "sampling.event=instructions:u", "sampling.period=307"},
+                   "rounds=1 branches=5000");
     EXPECT_GT(recording.stats.count("cost.switches"), 20) << policy;
     EXPECT_GT(recording.entries(), 2 * recording.samples.size()) << policy;
     EXPECT_EQ(foreign_entries(recording) > 0, policy == "none") << policy;
@@ -75,10 +71,11 @@ TEST(ContextSwitch, WhatFlushingLosesSavingKeepsAtAPrice) {
   EXPECT_EQ(flushed.shortest_after_start_up(), 0);
   EXPECT_EQ(flushed.stats.count("samples.lost_entries"), saved.entries() - flushed.entries());
 
-  // Each entry has three registers.
-  const double wipe = 32 * 3 * 110;
+  constexpr double kRegisters = 32 * 3;
+  constexpr double kReadCycles = 90, kWriteCycles = 110;  // As docs/settings.md gives them.
+  const double wipe = kRegisters * kWriteCycles;
   EXPECT_NEAR(flushed.stats.real("cost.cycles_per_switch"), wipe, 0.25 * wipe);
-  const double swap = 32 * 3 * (90 + 110);
+  const double swap = kRegisters * (kReadCycles + kWriteCycles);
   EXPECT_NEAR(saved.stats.real("cost.cycles_per_switch"), swap, 0.25 * swap);
 }
 
@@ -182,7 +179,7 @@ TEST(ContextSwitch, CallStacksAreKeptBySavingAndLostByFlushing) {
   for (const std::string cpu : {"haswell", "skylake", "goldmont", "sapphirerapids"}) {
     for (const std::string policy : {"save_restore", "auto", "flush"}) {
       SCOPED_TRACE(cpu + " " + policy);
-      const Recording recording = ping_pong(
+      const Recording recording = take_turns(
           {"cpu=" + cpu, "driver.context_switch=" + policy, "sampling.branch_filter=[stack, u]",
            "sampling.event=instructions:upp", "sampling.period=499"},
           "rounds=100 branches=200 depth=12");

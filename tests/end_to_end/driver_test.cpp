@@ -3,19 +3,13 @@
 
 #include <algorithm>
 
+#include "tests/end_to_end/ping_pong.hpp"
 #include "tests/end_to_end/recording.hpp"
 
 namespace lbrsim::test {
 namespace {
 
 using Edges = std::vector<std::pair<u64, u64>>;
-
-bool is_high(u64 address) { return address >= 0x1000'0000; }
-
-Recording take_turns(const Command& settings, const std::string& arguments) {
-  return run_tasks(settings,
-                   {workload("ping_pong " + arguments), workload("ping_pong_high " + arguments)});
-}
 
 // Of the program that is linked low, and no more than `depth` from each sample.
 std::vector<Edges> newest_edges(const Recording& recording, std::size_t depth) {

@@ -1,4 +1,4 @@
-// What each design and each request delivers.
+// Which branches each filter delivers on each design.
 #include <gtest/gtest.h>
 
 #include <map>
@@ -6,7 +6,6 @@
 #include "tests/end_to_end/oracle.hpp"
 #include "tests/end_to_end/presets.hpp"
 #include "tests/end_to_end/recording.hpp"
-#include "tests/support/paths.hpp"
 
 namespace lbrsim::test {
 namespace {
@@ -18,7 +17,7 @@ Recording record_exactly(const std::string& flags) {
   return record(flags + " -e instructions:upp -c " + std::to_string(kPeriod), kEveryKind);
 }
 
-void check(const Recording& recording, const Trace& trace, const Window& window) {
+void expect_window(const Recording& recording, const Trace& trace, const Window& window) {
   check_latest_branches(recording.samples, locate(recording.samples, trace, kInstructions, kPeriod),
                         trace, window);
   EXPECT_GT(recording.entries(), 0);
@@ -60,21 +59,22 @@ TEST_P(EachFilter, GivesTheFilteredNativeTraceOnEveryPreset) {
   const Filter& filter = GetParam();
   for (const Preset& preset : kPresets) {
     SCOPED_TRACE(preset.name);
-    EXPECT_NO_THROW(check(record_exactly(preset.flag() + filter.flag()), trace,
-                          filter.window(preset.depth, preset.filter)));
+    EXPECT_NO_THROW(expect_window(record_exactly(preset.flag() + filter.flag()), trace,
+                                  filter.window(preset.depth, preset.filter)));
   }
 
   const Window unfiltered = filter.window(32, HardwareFilter::none);
-  check(record_exactly("--set driver.filtering=software" + filter.flag()), trace, unfiltered);
-  check(record_exactly("--set lbr.filter=none" + filter.flag()), trace, unfiltered);
-  check(record_exactly("--cpu haswell --set lbr.depth=64" + filter.flag()), trace,
-        filter.window(64, HardwareFilter::fine));
+  expect_window(record_exactly("--set driver.filtering=software" + filter.flag()), trace,
+                unfiltered);
+  expect_window(record_exactly("--set lbr.filter=none" + filter.flag()), trace, unfiltered);
+  expect_window(record_exactly("--cpu haswell --set lbr.depth=64" + filter.flag()), trace,
+                filter.window(64, HardwareFilter::fine));
 
   // With no software pass, whatever a coarse filter lets through arrives.
   Window coarse = filter.window(16, HardwareFilter::coarse);
   coarse.delivered = coarse.recorded;
-  check(record_exactly("--cpu nehalem --set driver.filtering=hardware" + filter.flag()), trace,
-        coarse);
+  expect_window(record_exactly("--cpu nehalem --set driver.filtering=hardware" + filter.flag()),
+                trace, coarse);
 }
 
 INSTANTIATE_TEST_SUITE_P(Filters, EachFilter, testing::ValuesIn(kFilters),
@@ -110,131 +110,12 @@ TEST(Filters, SavedTypesAreThoseOfTheInstructions) {
   }
 }
 
-// A third of the taken branches are the coin's, and half of those are mispredicted.
-TEST(Formats, FlagsAndCyclesAppearWhereTheHardwareHasThem) {
-  for (const Preset& preset : kPresets) {
-    SCOPED_TRACE(preset.name);
-    const Recording recording = record(preset.flag() + " -b -e instructions:u -c 1009",
-                                       workload("coin_flips rounds=40000"));
-    const double entries = recording.entries();
-    std::map<char, double> share;
-    double mean_cycles = 0;
-    for (const PerfSample& sample : recording.samples) {
-      for (const PerfEntry& entry : sample.entries) {
-        share[entry.prediction] += 1 / entries;
-        mean_cycles += entry.cycles / entries;
-      }
-    }
-    EXPECT_NEAR(share['M'], preset.prediction_flags ? 1.0 / 6 : 0, 0.025);
-    EXPECT_NEAR(share['-'], preset.prediction_flags ? 0 : 1, 1e-9);
-    const double apart =
-        recording.stats.real("cycles.user") / recording.stats.real("branches.taken");
-    EXPECT_NEAR(mean_cycles, preset.cycles ? apart : 0, preset.cycles ? 0.15 * apart : 0);
-  }
-}
-
-TEST(Privilege, UserSamplesHoldNoKernelAddressWhateverTheSkid) {
-  for (const std::string design :
-       {"--cpu core2", "--cpu nehalem", "--cpu skylake", "--cpu sapphirerapids", "--cpu zen4",
-        "--set driver.filtering=software", "--set driver.filtering=hardware"}) {
-    for (const std::string skid : {"0", "7", "60", "400", "3000"}) {
-      SCOPED_TRACE(design + ", skid " + skid);
-      const Recording recording =
-          record(design + " -e instructions:u -c 101 --set pmu.skid=" + skid,
-                 workload("system_calls rounds=400"));
-      EXPECT_GT(recording.entries(), 0);
-      EXPECT_EQ(recording.stats.count("samples.kernel_addresses"), 0);
-      for (const PerfSample& sample : recording.samples) {
-        ASSERT_FALSE(is_kernel_address(sample.ip));
-        for (const PerfEntry& entry : sample.entries) {
-          ASSERT_FALSE(is_kernel_address(entry.from | entry.to));
-        }
-      }
-    }
-  }
-}
-
-TEST(Privilege, SamplesOfBothRingsShowTheWayInAndOut) {
-  const Command program = workload("system_calls rounds=1000");
-  const Step system_call = only(trace_natively(program), kSystemCall).front();
-  const Recording recording = record("-e cycles -c 4001 -j any,u,k,save_type", program);
-  u64 ways_in = 0;
-  u64 ways_out = 0;
-  for (const PerfSample& sample : recording.samples) {
-    for (const PerfEntry& entry : sample.entries) {
-      ways_in +=
-          entry.type == "SYSCALL" && entry.from == system_call.from && is_kernel_address(entry.to);
-      ways_out +=
-          entry.type == "SYSRET" && is_kernel_address(entry.from) && entry.to == system_call.to;
-    }
-  }
-  EXPECT_GT(ways_in, recording.samples.size() / 2);
-  EXPECT_GT(ways_out, recording.samples.size() / 2);
-}
-
-TEST(Privilege, AFilterWithNoRingInheritsTheEvents) {
-  const Command program = workload("system_calls rounds=1000");
-  for (const std::string ring : {"u", "k"}) {
-    const Recording recording = record("-j any_call,cond -c 1009 -e instructions:" + ring, program);
-    EXPECT_GT(recording.entries(), 100) << ring;
-    for (const PerfSample& sample : recording.samples) {
-      for (const PerfEntry& entry : sample.entries) {
-        ASSERT_EQ(is_kernel_address(entry.to), ring == "k");
-      }
-    }
-  }
-}
-
 TEST(Faults, TheCoarseCallFilterRecordsNothing) {
   const Recording recording =
       record_exactly("--cpu nehalem -j call,u --set driver.faults=[coarse_call_filter]");
   EXPECT_EQ(recording.stats.count("driver.filter_register"), 0x1fd);
   EXPECT_GT(recording.stats.count("samples.count"), 0);
   EXPECT_EQ(recording.entries(), 0);
-}
-
-// No edge of flat_code follows itself.
-TEST(Faults, TheErratumRepeatsTheNewestEntryOfAQuarterOfTheSamples) {
-  for (const auto& [errata, expected] : {std::pair{"[]", 0.0}, {"[duplicate_top_entry]", 0.26}}) {
-    const Recording recording =
-        record(std::string("-b -e instructions:u -c 211 --set lbr.errata=") + errata,
-               workload("flat_code rounds=1000 blocks=100"));
-    double repeats = 0;
-    for (const PerfSample& sample : recording.samples) {
-      repeats += sample.entries.size() > 1 && sample.entries[0].from == sample.entries[1].from;
-    }
-    EXPECT_NEAR(repeats / recording.samples.size(), expected, expected == 0 ? 0.01 : 0.05);
-  }
-}
-
-TEST(Refusals, NameTheCauseAndRunNothing) {
-  const std::pair<const char*, const char*> cases[] = {
-      {"-j stack,cond,u", "EINVAL"},
-      {"--cpu sandybridge --call-graph lbr", "EOPNOTSUPP"},
-      {"--cpu zen4 -j any,u,no_flags", "EOPNOTSUPP"},
-      {"--cpu zen4 -j any,u,abort_tx", "EOPNOTSUPP"},
-      {"-j any,k --set os.privileged=false", "EACCES"},
-      {"-j any,u,hv --set os.privileged=false", "EACCES"},
-      {"-j sideways", "sideways"},
-      {"--set lbr.depth=0", "lbr.depth"},
-      {"--set lbr.depth=1025", "lbr.depth"},
-      {"--set driver.context_switch=tos_mark --cpu sapphirerapids", "tos_mark"},
-      {"--set driver.context_switch=tos_mark --cpu zen4", "tos_mark"},
-      {"--set driver.context_switch=tos_mark --call-graph lbr", "tos_mark"},
-      {"--set driver.context_switch=tos_mark --set lbr.depth=24", "tos_mark"},
-      {"--set core.model=functional -e branch-misses:u", "functional"},
-  };
-  for (const auto& [flags, cause] : cases) {
-    SCOPED_TRACE(flags);
-    const Scratch folder;
-    const Outcome outcome =
-        run(Command{lbrsim_path(), "record"} + split(flags, ' ') + Command{"--"} + kEveryKind,
-            {.directory = folder.path()});
-    EXPECT_EQ(outcome.status, 125);
-    EXPECT_NE(outcome.err.find(cause), std::string::npos) << outcome.err;
-    EXPECT_EQ(outcome.out, "");
-    EXPECT_FALSE(exists(folder.path("perf.data")));
-  }
 }
 
 }  // namespace

@@ -27,12 +27,6 @@ std::string task_lines(const std::vector<Command>& programs, const std::string& 
 
 }  // namespace
 
-u64 Recording::entries() const {
-  u64 total = 0;
-  for (const PerfSample& sample : samples) total += sample.entries.size();
-  return total;
-}
-
 u64 Recording::shortest_after_start_up() const {
   u64 fewest = kNever;
   for (std::size_t at = samples.size() / 10; at < samples.size(); ++at) {

@@ -17,7 +17,7 @@ struct Recording {
   std::vector<PerfSample> samples;
 
   std::string perf_data() const { return folder->path("perf.data"); }
-  u64 entries() const;
+  u64 entries() const { return count_entries(samples); }
   // The fewest entries in a sample, leaving out the first tenth, when the LBR may not yet be full.
   u64 shortest_after_start_up() const;
 };

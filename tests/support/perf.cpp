@@ -54,6 +54,12 @@ std::vector<PerfSample> read_samples(const std::string& perf_data) {
   return samples;
 }
 
+u64 count_entries(const std::vector<PerfSample>& samples) {
+  u64 total = 0;
+  for (const PerfSample& sample : samples) total += sample.entries.size();
+  return total;
+}
+
 std::vector<std::vector<std::string>> read_call_chains(const std::string& perf_data,
                                                        const Command& flags) {
   const std::string text =

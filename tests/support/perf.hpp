@@ -36,6 +36,8 @@ std::string perf(const Command& arguments);
 
 std::vector<PerfSample> read_samples(const std::string& perf_data);
 
+u64 count_entries(const std::vector<PerfSample>& samples);
+
 // Each sample's call chain as symbol names, innermost first. `flags` go to `perf script`.
 std::vector<std::vector<std::string>> read_call_chains(const std::string& perf_data,
                                                        const Command& flags = {});

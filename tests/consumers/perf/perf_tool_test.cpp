@@ -29,8 +29,9 @@ class PerfTool : public testing::Test {
   long deepest_descent(const Command& flags) {
     long deepest = 0;
     for (const auto& chain : read_call_chains(data, flags)) {
-      if (chain.at(0) == "bottom")
+      if (chain.at(0) == "bottom") {
         deepest = std::max(deepest, std::ranges::count(chain, "descend"));
+      }
     }
     return deepest;
   }
@@ -55,10 +56,8 @@ TEST_F(PerfTool, ScriptShowsEverySampleAndEntry) {
 
   const Stats stats = Stats::read(scratch.path("stats.json"));
   const std::vector<PerfSample> samples = read_samples(data);
-  u64 entries = 0;
-  for (const PerfSample& sample : samples) entries += sample.entries.size();
   EXPECT_EQ(samples.size(), stats.count("samples.count"));
-  EXPECT_EQ(entries, stats.count("samples.entries"));
+  EXPECT_EQ(count_entries(samples), stats.count("samples.entries"));
 }
 
 TEST_F(PerfTool, RepeatsGiveTheSameBytes) {
