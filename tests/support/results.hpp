@@ -15,7 +15,7 @@ class Stats {
   // Of a stats.json. An array's elements are named by index: "stacks.depth_histogram.3".
   static Stats read(const std::string& path);
 
-  // The rows of a results.csv, where an empty cell is null.
+  // The rows of a CSV file such as results.csv, where an empty cell is null.
   static std::vector<Stats> read_rows(const std::string& path);
 
   u64 count(const std::string& name) const;

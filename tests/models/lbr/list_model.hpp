@@ -12,7 +12,8 @@ namespace lbrsim::test {
 
 class ListModel {
  public:
-  using Entry = std::array<u64, 3>;  // FROM, TO, INFO.
+  static constexpr int kFrom = 0, kTo = 1, kInfo = 2;  // The parts of an entry.
+  using Entry = std::array<u64, 3>;
 
   explicit ListModel(const lbr::Config& config)
       : config_(config),
@@ -40,7 +41,7 @@ class ListModel {
   bool write(u32 index, int part, u64 value) {
     if (index >= entries_.size()) return true;
     if (!holds(part, value)) return false;
-    entries_[age(index)][part] = format_ == 4 && part == 0 ? value & ~(u64{3} << 61) : value;
+    entries_[age(index)][part] = format_ == 4 && part == kFrom ? value & ~(u64{3} << 61) : value;
     return true;
   }
 
@@ -144,11 +145,13 @@ class ListModel {
       return field(value, high, 47) == 0 || field(~value, high, 47) == 0;
     };
     if (format_ == 0) return true;
-    if (part == 0)
+    if (part == kFrom) {
       return signed_up_to(format_ == 3 || format_ == 4 || format_ == 6 || amd() ? 62 : 63);
-    if (part == 1)
+    }
+    if (part == kTo) {
       return format_ == 6 ||
              (amd() ? signed_up_to(60) && (value & bit(61)) == 0 : signed_up_to(63));
+    }
     return field(value, format_ == 5 ? 60 : format_ == 7 ? 62 : 55, 16) == 0;
   }
 

@@ -60,6 +60,7 @@ class Pair {
     for (u32 index = 0; index < config_.depth; ++index) {
       for (int part = 0; part < model_.registers(); ++part) {
         const u64 value = bench_.msr.read(address(index, part)).value();
+        // RC_ASSERT is slow even when it holds.
         if (value != model_.read(index, part)) RC_ASSERT(value == model_.read(index, part));
       }
     }
@@ -107,9 +108,10 @@ class Pair {
   void write_entry() {
     const auto index = static_cast<u32>(below(config_.depth));
     const auto part = static_cast<int>(below(model_.registers()));
-    u64 value = part == 2 ? below(0x10000) : sign_extend(random_(), 48);
-    for (u64 flips = below(3); flips != 0; --flips)
+    u64 value = part == ListModel::kInfo ? below(0x10000) : sign_extend(random_(), 48);
+    for (u64 flips = below(3); flips != 0; --flips) {
       value ^= bit(63 - below(below(2) == 0 ? 4 : 20));
+    }
     RC_ASSERT(bench_.msr.write(address(index, part), value) == model_.write(index, part, value));
   }
 

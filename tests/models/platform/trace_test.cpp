@@ -1,8 +1,6 @@
 #include <gmock/gmock.h>
 
-#include <map>
-#include <sstream>
-
+#include "tests/models/platform/waveform.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/perf.hpp"
@@ -10,51 +8,6 @@
 
 namespace lbrsim::test {
 namespace {
-
-// Each signal's value in each cycle, from a VCD file.
-class Signals {
- public:
-  explicit Signals(const std::string& vcd) {
-    std::map<std::string, std::string> names;
-    std::map<std::string, u64> now;
-    const auto end_step = [&] {
-      if (now.contains("cycle")) cycles_[now["cycle"]] = now;
-    };
-    for (const std::string& line : split(vcd, '\n')) {
-      const std::vector<std::string> words = split(line, ' ');
-      if (line.starts_with("$var")) {
-        names[words.at(3)] = words.at(4);
-      } else if (line.starts_with('#')) {
-        end_step();
-      } else if (line.starts_with('b')) {
-        now[names.at(words.at(1))] = std::stoull(words[0].substr(1), nullptr, 2);
-      } else if (line.starts_with('0') || line.starts_with('1')) {
-        now[names.at(line.substr(1))] = line[0] == '1' ? 1 : 0;
-      }
-    }
-    end_step();
-  }
-
-  u64 at(u64 cycle, const std::string& name) const { return cycles_.at(cycle).at(name); }
-
-  u64 sum(const std::string& name) const {
-    u64 total = 0;
-    for (const auto& [cycle, values] : cycles_) total += values.at(name);
-    return total;
-  }
-
-  std::vector<u64> rising_edges(const std::string& name) const {
-    std::vector<u64> edges;
-    u64 before = 0;
-    for (const auto& [cycle, values] : cycles_) {
-      if (std::exchange(before, values.at(name)) == 0 && before != 0) edges.push_back(cycle);
-    }
-    return edges;
-  }
-
- private:
-  std::map<u64, std::map<std::string, u64>> cycles_;
-};
 
 class Trace : public testing::Test {
  protected:
@@ -94,7 +47,7 @@ TEST_F(Trace, ChangesNoResult) {
 TEST_F(Trace, GtkWaveReadsAWaveformThatAgreesWithTheSamples) {
   const Stats stats = record({"--vcd", "core.vcd"});
   run_ok({"vcd2fst", scratch.path("core.vcd"), scratch.path("core.fst")});
-  const Signals signals(run_ok({"fst2vcd", scratch.path("core.fst")}).out);
+  const Waveform signals(run_ok({"fst2vcd", scratch.path("core.fst")}).out);
 
   // The run may end between a compare and the branch that it is timed with.
   for (const char* stage : {"fetch", "rename", "issue", "complete", "retire"}) {
