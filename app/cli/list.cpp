@@ -3,22 +3,21 @@
 
 #include <algorithm>
 
-#include "app/cli/command.hpp"
+#include "app/cli/simulation_flags.hpp"
 #include "app/config/catalogue.hpp"
 #include "app/config/layers.hpp"
 #include "app/config/perf_names.hpp"
 #include "app/config/presets.hpp"
 #include "app/config/text.hpp"
+#include "app/output/table.hpp"
 #include "app/simulation/statistics.hpp"
 #include "common/error.hpp"
+#include "models/platform/registers.hpp"
 
 namespace lbrsim::cli {
 namespace {
 
-using Row = std::vector<std::string>;
-using Table = std::vector<Row>;  // The headings come first.
-
-constexpr std::size_t kWidestColumn = 36;  // A longer cell pushes only its own row along.
+using output::Table;
 
 config::RunConfig preset_config(std::string_view name) {
   config::Layers layers;
@@ -26,17 +25,17 @@ config::RunConfig preset_config(std::string_view name) {
   return layers.resolve();
 }
 
-Table cpus() {
+Table cpus(const config::RunConfig&) {
   Table table{{"CPU", "Depth", "Description"}};
   for (const config::Preset& preset : config::presets()) {
-    table.push_back({std::string(preset.name),
-                     std::to_string(preset_config(preset.name).machine.lbr.depth),
-                     std::string(preset.description())});
+    table.rows.push_back({std::string(preset.name),
+                          std::to_string(preset_config(preset.name).machine.lbr.depth),
+                          std::string(preset.description())});
   }
   return table;
 }
 
-Table events() {
+Table events(const config::RunConfig&) {
   Table table{{"Event", "Description"}};
   for (const config::EventInfo& event : config::events()) {
     std::string description(event.description);
@@ -45,80 +44,83 @@ Table events() {
       description += fmt::format("{}`{}`", separator, alias);
       separator = ", ";
     }
-    table.push_back({std::string(event.name), description});
+    table.rows.push_back({std::string(event.name), description});
   }
   return table;
 }
 
-Table filters() {
+Table filters(const config::RunConfig&) {
   Table table{{"Filter", "Description"}};
   for (const config::FilterInfo& filter : config::filters()) {
-    table.push_back({std::string(filter.name), std::string(filter.description)});
+    table.rows.push_back({std::string(filter.name), std::string(filter.description)});
   }
   return table;
 }
 
-// The defaults are those that a run gets, which are the default preset's.
-Table settings() {
-  std::vector<config::SettingInfo> all = config::describe(config::Layers().resolve());
-  for (const config::SettingInfo& setting : config::describe(os::TaskConfig{}))
-    all.push_back(setting);
-  Table table{{"Setting", "Default", "Unit", "Description"}};
-  for (const config::SettingInfo& setting : all) {
-    table.push_back({setting.key, config::to_inline_yaml(setting.value), setting.unit,
-                     fmt::format("{}. Takes {}.", setting.description, setting.allowed)});
+Table settings(const config::RunConfig& design) {
+  Table table{{"Setting", "Value", "Unit", "Description"}};
+  for (const auto& group : {config::describe(design), config::describe(os::TaskConfig{})}) {
+    for (const config::SettingInfo& setting : group) {
+      table.rows.push_back({setting.key, config::to_inline_yaml(setting.value), setting.unit,
+                            fmt::format("{}. Takes {}.", setting.description, setting.allowed)});
+    }
   }
   return table;
 }
 
-Table stats() {
+std::string addresses_of(const platform::RegisterInfo& row) {
+  const std::string first = fmt::format("0x{:X}", row.address);
+  if (row.count == 1) return first;
+  return fmt::format("{} + {}i, i < {}", first, row.stride == 1 ? "" : std::to_string(row.stride),
+                     row.count);
+}
+
+std::string access_to(const platform::RegisterInfo& row) {
+  if (!row.writable) return "read";
+  const std::string bits = *row.writable == kNever ? "" : fmt::format(" 0x{:X}", *row.writable);
+  return (row.readable ? "read, write" : "write") + bits;
+}
+
+Table registers(const config::RunConfig& design) {
+  Table table{{"Register", "Address", "Access", "Description"}};
+  for (const platform::RegisterInfo& row : platform::describe_registers(design.machine)) {
+    table.rows.push_back(
+        {std::string(row.name), addresses_of(row), access_to(row), std::string(row.description)});
+  }
+  return table;
+}
+
+Table stats(const config::RunConfig&) {
   Table table{{"Statistic", "Unit", "Description"}};
   for (const simulation::StatisticInfo& statistic : simulation::statistic_catalogue()) {
-    table.push_back({statistic.name, statistic.unit, statistic.description});
+    table.rows.push_back({statistic.name, statistic.unit, statistic.description});
   }
   return table;
 }
 
-void print_aligned(const Table& table) {
-  std::vector<std::size_t> widths(table[0].size() - 1);
-  for (const Row& row : table) {
-    for (std::size_t column = 0; column < widths.size(); ++column) {
-      widths[column] = std::max(widths[column], std::min(row[column].size(), kWidestColumn));
-    }
-  }
-  for (const Row& row : table) {
-    for (std::size_t column = 0; column < widths.size(); ++column) {
-      fmt::print("{:{}}  ", row[column], widths[column]);
-    }
-    fmt::print("{}\n", row.back());
-  }
-}
+struct Topic {
+  std::string_view name;
+  Table (*table)(const config::RunConfig&);
+};
 
-void print_markdown(Table table) {
-  for (std::size_t row = 1; row < table.size(); ++row) table[row][0] = "`" + table[row][0] + "`";
-  table.insert(table.begin() + 1, Row(table[0].size(), "---"));
-  for (const Row& row : table) {
-    for (const std::string& cell : row) fmt::print("| {} ", cell);
-    fmt::print("|\n");
-  }
-}
+constexpr Topic kTopics[] = {{"cpus", cpus},           {"events", events},     {"filters", filters},
+                             {"registers", registers}, {"settings", settings}, {"stats", stats}};
 
 int list(const Arguments& arguments) {
-  constexpr std::pair<std::string_view, Table (*)()> kTopics[] = {{"cpus", cpus},
-                                                                  {"events", events},
-                                                                  {"filters", filters},
-                                                                  {"settings", settings},
-                                                                  {"stats", stats}};
+  config::Layers layers;
+  for (const Arguments::Given& given : arguments.flags) add_setting(given, layers);
+  const config::RunConfig design = layers.resolve();
   const std::string wanted = arguments.operands.empty() ? "" : arguments.only_operand("topic");
   bool printed = false;
-  for (const auto& [topic, table] : kTopics) {
-    if (!wanted.empty() && !config::same_name(topic, wanted)) continue;
-    if (printed) fmt::print("\n");
-    arguments.has("markdown") ? print_markdown(table()) : print_aligned(table());
+  for (const Topic& topic : kTopics) {
+    if (!wanted.empty() && !config::same_name(topic.name, wanted)) continue;
+    const Table table = topic.table(design);
+    fmt::print("{}{}", printed ? "\n" : "",
+               arguments.has("markdown") ? table.to_markdown() : table.to_text());
     printed = true;
   }
   if (!printed) {
-    throw Error("list takes cpus, events, filters, settings or stats, but got " +
+    throw Error("list takes cpus, events, filters, registers, settings or stats, but got " +
                 config::shown(wanted));
   }
   return 0;
@@ -128,12 +130,13 @@ int list(const Arguments& arguments) {
 
 Command list_command() {
   return {.name = "list",
-          .operands = "[cpus|events|filters|settings|stats]",
-          .summary = "Show the CPU presets, events, filters, settings and statistics",
-          .flags = {{"markdown", 0, "", "Print Markdown tables"}},
+          .operands = "[cpus|events|filters|registers|settings|stats]",
+          .summary = "Show the CPU presets, events, filters, registers, settings and statistics",
+          .flags = with_setting_flags({{"markdown", 0, "", "Print Markdown tables"}}),
           .examples =
               "  lbrsim list cpus\n"
-              "  lbrsim list settings | grep '^lbr'\n",
+              "  lbrsim list settings --cpu haswell | grep '^lbr'\n"
+              "  lbrsim list registers --set lbr.depth=64\n",
           .execute = list};
 }
 

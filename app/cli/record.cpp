@@ -61,7 +61,7 @@ int record(const Arguments& arguments) {
 
   simulation::Options options = simulation_options(arguments);
   options.perf_data = arguments.value("output").value_or("perf.data");
-  options.keep_old_perf_data = true;
+  options.keep_old = simulation::KeepOld::perf_data;
   return simulation::simulate(config, options);
 }
 

@@ -4,6 +4,8 @@
 
 #include "app/cli/simulation_flags.hpp"
 #include "app/config/effective.hpp"
+#include "app/output/whole_file.hpp"
+#include "app/study/measures.hpp"
 #include "common/error.hpp"
 
 namespace lbrsim::cli {
@@ -15,6 +17,16 @@ bool written_by_lbrsim(const fs::path& file) {
   std::string line;
   if (fs::is_regular_file(file)) std::getline(std::ifstream(file), line);
   return line + "\n" == config::kEffectiveHeading;
+}
+
+// A whole result gives way only to another, and what `run` did not write is never lost.
+simulation::KeepOld what_to_keep(const fs::path& folder) {
+  using simulation::KeepOld;
+  if (!written_by_lbrsim(folder / "config.yaml")) return KeepOld::always;
+  const auto earlier =
+      study::Measures::parse(output::read_file(folder / "stats.json").value_or(""));
+  return earlier && earlier->number("exit_status") == 0 ? KeepOld::if_the_run_fails
+                                                        : KeepOld::never;
 }
 
 // Makes a folder, and removes what it made if that is still empty at the end.
@@ -65,6 +77,8 @@ int run(const Arguments& arguments) {
   if (!arguments.has("no-perf-data")) options.perf_data = folder / "perf.data";
   options.stats.push_back(folder / "stats.json");
   options.effective_config = folder / "config.yaml";
+  options.config_file = file;
+  options.keep_old = what_to_keep(folder);
 
   const OutputFolder made(folder);
   if (fs::is_regular_file(options.effective_config) &&
@@ -72,7 +86,12 @@ int run(const Arguments& arguments) {
     throw Error(options.effective_config +
                 " was not written by lbrsim and would be overwritten; give -o another folder");
   }
-  return simulation::simulate(config, options);
+  const int status = simulation::simulate(config, options);
+  if (options.perf_data.empty()) {
+    std::error_code there_is_none;  // Otherwise it would pass for this run's.
+    fs::rename(folder / "perf.data", output::old_name(folder / "perf.data"), there_is_none);
+  }
+  return status;
 }
 
 }  // namespace

@@ -38,6 +38,7 @@ std::vector<Flag> with_simulation_flags(std::vector<Flag> own) {
        {"exact-format", 0, "FORMAT",
         "bolt (default; for perf2bolt --pa) or llvm (for llvm-profgen)"},
        {"exact-binary", 0, "PATH", "That binary, if it is a library or a child's program"},
+       {"files-read", 0, "FILE", "List the files that the programs read, with their digests"},
        {"vcd", 0, "FILE", "Write waveforms; trace.first_cycle and trace.cycles set the range"},
        {"pipeview", 0, "FILE",
         "Write each instruction's stages in gem5's O3PipeView form, for Konata"},
@@ -70,6 +71,7 @@ config::RunConfig resolve_one_run(const config::Layers& layers) {
 
 simulation::Options simulation_options(const Arguments& arguments) {
   simulation::Options options{
+      .files_read = arguments.value("files-read").value_or(""),
       .exact_profile = arguments.value("exact-profile").value_or(""),
       .exact_binary = arguments.value("exact-binary").value_or(""),
       .exact_format = profile_format(arguments.value("exact-format").value_or("bolt")),

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-#include <memory>
+#include <filesystem>
 
 #include "app/analysis/elf_file.hpp"
 #include "app/analysis/profile.hpp"
@@ -26,19 +25,10 @@ struct BinaryCounts {
   u64 first_code_page = 0;
 };
 
-std::string resolved(const std::string& path) {
-  const std::unique_ptr<char, void (*)(void*)> real(realpath(path.c_str(), nullptr), std::free);
-  return real ? real.get() : path;
-}
-
-BinaryCounts counts_in(const analysis::Profile& truth, const std::string& path) {
-  const std::optional<u64> image = truth.find_file(path);
-  if (!image) throw Error("no exact profile for " + path + ": no sampled task mapped it");
-  const std::vector<ElfFile::Segment> segments = ElfFile::open(path).code_segments();
-  if (segments.empty()) throw Error("no exact profile for " + path + ": it holds no ELF code");
-
+BinaryCounts counts_in(const analysis::Profile& truth, u64 image,
+                       const std::vector<ElfFile::Segment>& segments) {
   const auto link_address = [&](u64 location) {
-    if (analysis::image_of(location) != *image) return BinaryCounts::kOutside;
+    if (analysis::image_of(location) != image) return BinaryCounts::kOutside;
     for (const ElfFile::Segment& segment : segments) {
       const u64 within = analysis::offset_of(location) - segment.file_offset;
       if (within < segment.size) return segment.address + within;
@@ -95,10 +85,20 @@ std::string for_llvm(const BinaryCounts& counts) {
 
 }  // namespace
 
-std::string exact_profile(const analysis::Profile& truth, const std::string& binary,
-                          ProfileFormat format) {
-  const BinaryCounts counts =
-      counts_in(truth, binary.empty() ? truth.first_file() : resolved(binary));
+void require_code_in(const std::string& binary) {
+  if (!ElfFile::open(binary).code_segments().empty()) return;
+  throw Error("no exact profile for " + binary +
+              (std::filesystem::exists(binary) ? ": it holds no ELF code" : ": no such file"));
+}
+
+std::optional<std::string> exact_profile(const analysis::Profile& truth, const std::string& binary,
+                                         ProfileFormat format) {
+  const std::string path =
+      binary.empty() ? truth.first_file() : std::filesystem::weakly_canonical(binary).string();
+  const std::optional<u64> image = truth.find_file(path);
+  const std::vector<ElfFile::Segment> segments = ElfFile::open(path).code_segments();
+  if (!image || segments.empty()) return std::nullopt;
+  const BinaryCounts counts = counts_in(truth, *image, segments);
   return format == ProfileFormat::bolt ? for_bolt(counts) : for_llvm(counts);
 }
 

@@ -1,6 +1,7 @@
 // The true edge and range counts of one binary, in forms that optimisers read.
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace lbrsim::analysis {
@@ -14,9 +15,12 @@ enum class ProfileFormat {
   llvm,  // llvm-profgen --unsymbolized-profile
 };
 
+// Throws Error unless `binary` is a file that could have a profile.
+void require_code_in(const std::string& binary);
+
 // The text of the profile. `binary` is a program or a library; if empty, the first program that was
-// sampled. Throws Error if no sampled task ran it.
-std::string exact_profile(const analysis::Profile& truth, const std::string& binary,
-                          ProfileFormat format);
+// sampled. Nothing if no sampled task ran it, or if it is gone.
+std::optional<std::string> exact_profile(const analysis::Profile& truth, const std::string& binary,
+                                         ProfileFormat format);
 
 }  // namespace lbrsim::output

@@ -28,6 +28,7 @@ class Run : private platform::Host, private os::Observer {
   void boot();
   Statistics execute();
 
+  std::set<std::string> files_read() const { return system_.files_read(); }
   const analysis::Profile& truth() const { return analysis_.truth(); }
 
  private:

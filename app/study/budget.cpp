@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "app/config/sampling.hpp"
+#include "app/study/estimate.hpp"
 #include "common/error.hpp"
 
 namespace lbrsim::study {

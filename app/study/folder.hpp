@@ -19,7 +19,10 @@ inline constexpr const char* kReportFile = "report.html";
 inline constexpr const char* kSettingsFile = "settings.yaml";
 inline constexpr const char* kStdoutFile = "stdout.txt";
 inline constexpr const char* kStderrFile = "stderr.txt";
+inline constexpr const char* kFilesReadFile = "files-read.txt";
 inline constexpr const char* kExitStatusFile = "exit-status";
+
+class Inputs;
 
 struct Run {
   std::string folder;  // Relative to the study's.
@@ -51,8 +54,9 @@ class StudyFolder {
   const std::string& path() const { return path_; }
   std::string path(const std::string& name) const { return path_ + "/" + name; }
 
-  // The outcome of an earlier success with the same settings and fingerprint.
-  std::optional<Outcome> reusable(const Run& run) const;
+  // The outcome of an earlier success with the same settings and fingerprint, if the files that it
+  // read are unchanged.
+  std::optional<Outcome> reusable(const Run& run, Inputs& inputs) const;
   void prepare(const Run& run) const;
   Outcome outcome(const Run& run) const;
 

@@ -16,18 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string file_digest(const std::string& path) {
-  std::error_code not_a_path;  // Most words of a command are none.
-  if (!fs::is_regular_file(path, not_a_path)) return "";
-  std::ifstream file(path);
-  std::string chunk(1 << 20, '\0');
-  std::string sum = digest("");
-  while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
-    sum = digest(sum + digest({chunk.data(), static_cast<std::size_t>(file.gcount())}));
-  }
-  return sum;
-}
-
 // A study's output may lie inside a folder of inputs, and is no input.
 void add_files(const fs::path& path, std::set<std::string>& files) {
   files.insert(path);
@@ -43,42 +31,24 @@ void add_files(const fs::path& path, std::set<std::string>& files) {
 std::string environment_digest() {
   std::string all;
   for (char** entry = environ; *entry != nullptr; ++entry) all.append(*entry).push_back('\0');
-  return digest(all);
+  return output::digest(all);
 }
 
 }  // namespace
 
-std::string digest(std::string_view bytes) {
-  return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
-}
-
-Inputs::Inputs(const Study& study) : common_lines_(file_digest("/proc/self/exe") + " lbrsim\n") {
+Inputs::Inputs(const Study& study) {
   std::set<std::string> files;
   for (const std::string& input : study.inputs) add_files(input, files);
-  for (const std::string& file : files) common_lines_ += line_for(file);
+  common_lines_ = output::file_digest("/proc/self/exe") + " lbrsim\n" + digests_.lines_for(files);
 }
 
 std::string Inputs::fingerprint(const config::RunConfig& config) {
   std::string lines = common_lines_;
   for (const os::TaskConfig& task : config.os.tasks) {
     if (task.inherit_env) lines += environment_digest() + " environment\n";
-    for (const std::string& path : config::named_paths(task)) lines += line_for(path);
+    lines += digests_.lines_for(config::named_paths(task));
   }
   return lines;
-}
-
-std::vector<std::string> Inputs::changed_files() const {
-  std::vector<std::string> changed;
-  for (const auto& [path, before] : digests_) {
-    if (file_digest(path) != before) changed.push_back(path);
-  }
-  return changed;
-}
-
-std::string Inputs::line_for(const std::string& path) {
-  const auto [entry, is_new] = digests_.try_emplace(path);
-  if (is_new) entry->second = file_digest(path);
-  return entry->second.empty() ? "" : entry->second + " " + path + "\n";
 }
 
 }  // namespace lbrsim::study

@@ -1,34 +1,28 @@
 // What a run's results depend on besides its settings.
 #pragma once
 
-#include <map>
 #include <string>
-#include <string_view>
 #include <vector>
-
+#include "app/output/digests.hpp"
 #include "app/study/study.hpp"
 
 namespace lbrsim::study {
 
-// Sixteen hex digits. It tells versions apart, and is no defence against forgery.
-std::string digest(std::string_view bytes);
-
-// Reads each file once, however many runs use it.
 class Inputs {
  public:
   explicit Inputs(const Study& study);
 
-  // A line with a digest for the lbrsim build, the study's `inputs`, and each task's program,
-  // stdin, inherited environment and every file that its command names.
+  // What is known before a run: a line with a digest for the lbrsim build, the study's `inputs`,
+  // and each task's inherited environment and named files.
   std::string fingerprint(const config::RunConfig& config);
 
-  // The files that no longer are as `fingerprint` found them.
-  std::vector<std::string> changed_files() const;
+  // Of the list that a finished run left of the files that it read.
+  bool still_match(const std::string& files_read) { return digests_.still_match(files_read); }
+
+  std::vector<std::string> changed_files() const { return digests_.changed_files(); }
 
  private:
-  std::string line_for(const std::string& path);
-
-  std::map<std::string, std::string> digests_;  // Empty where there was no file.
+  output::FileDigests digests_;
   std::string common_lines_;
 };
 

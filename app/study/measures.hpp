@@ -1,4 +1,4 @@
-// The figures that a study keeps of each run, and what several seeds say about them.
+// The figures that a study keeps of each run.
 #pragma once
 
 #include <map>
@@ -31,17 +31,5 @@ struct Measures {
 
   std::optional<double> number(const std::string& name) const;
 };
-
-// A mean over seeds.
-struct Estimate {
-  double mean = 0;
-  double margin = 0;  // Half the 95% confidence interval, by Student's t; 0 for a single value.
-
-  static Estimate of(std::span<const double> values);
-};
-
-// For reading: whole numbers in full, and others to about four digits.
-std::string rounded(double value);
-std::string rounded(const Estimate& estimate);
 
 }  // namespace lbrsim::study

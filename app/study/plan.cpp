@@ -49,6 +49,12 @@ bool Point::has_too_few_samples() const {
   return subject->config.sampling.enabled && samples && *samples < simulation::kEnoughSamples;
 }
 
+std::vector<std::string> Point::labels(const Study& study) const {
+  std::vector<std::string> all = study.values(subject->design);
+  all.insert(all.begin(), {study.workloads[subject->workload], std::to_string(seed)});
+  return all;
+}
+
 Planner::Planner(const Study& study, const StudyFolder& folder, bool reuse)
     : study_(study), folder_(folder), reuse_(reuse), inputs_(study) {}
 
@@ -147,11 +153,14 @@ const Outcome* Planner::outcome_of(const std::string& label, config::RunConfig c
     keep_in_run_folder(task.stdout_path);
     keep_in_run_folder(task.stderr_path);
   }
+  platform::TraceConfig& trace = config.machine.trace;
+  for (std::string* path : {&trace.vcd, &trace.pipeview, &trace.branches})
+    keep_in_run_folder(*path);
   Run run(label, config::effective_yaml(config), inputs_.fingerprint(config));
   const auto [entry, is_new] = outcomes_.try_emplace(run.folder);
   std::optional<Outcome>& outcome = entry->second;
   if (is_new) {
-    if (reuse_) outcome = folder_.reusable(run);
+    if (reuse_) outcome = folder_.reusable(run, inputs_);
     if (outcome) {
       ++reused_runs_;
     } else {

@@ -24,6 +24,8 @@ struct Point {
 
   bool failed() const { return !outcome.failure.empty(); }
   bool has_too_few_samples() const;
+  // Its workload, its seed, and its value on each axis.
+  std::vector<std::string> labels(const Study& study) const;
 };
 
 struct Plan {

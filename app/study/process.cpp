@@ -24,8 +24,8 @@ bool redirect(int stream, const char* path, int flags) {
 }  // namespace
 
 const std::vector<std::string>& run_arguments() {
-  static const std::vector<std::string> arguments{"run", kSettingsFile,    "-o",
-                                                  ".",   "--no-perf-data", "-q"};
+  static const std::vector<std::string> arguments{
+      "run", kSettingsFile, "-o", ".", "--no-perf-data", "--files-read", kFilesReadFile, "-q"};
   return arguments;
 }
 

@@ -5,9 +5,9 @@
 #include <filesystem>
 
 #include "app/config/text.hpp"
+#include "app/output/digests.hpp"
+#include "app/output/whole_file.hpp"
 #include "app/study/executor.hpp"
-#include "app/study/files.hpp"
-#include "app/study/inputs.hpp"
 #include "app/study/process.hpp"
 #include "common/error.hpp"
 
@@ -55,15 +55,16 @@ class Queue {
   explicit Queue(const StudyFolder& folder)
       : study_(folder),
         folder_(folder.path("runs/slurm")),
-        job_name_("lbrsim-" + digest(fs::canonical(folder.path()).string())) {
+        job_name_("lbrsim-" + output::digest(fs::canonical(folder.path()).string())) {
     fs::create_directories(folder_);
   }
 
   void submit(std::span<const Run> runs, unsigned jobs) const {
-    replace_file(folder_ + "/array.sh",
-                 fmt::format(kScript, fmt::arg("arguments", fmt::join(run_arguments(), " ")),
-                             fmt::arg("stdout", kStdoutFile), fmt::arg("stderr", kStderrFile),
-                             fmt::arg("status", kExitStatusFile)));
+    output::replace_file(
+        folder_ + "/array.sh",
+        fmt::format(kScript, fmt::arg("arguments", fmt::join(run_arguments(), " ")),
+                    fmt::arg("stdout", kStdoutFile), fmt::arg("stderr", kStderrFile),
+                    fmt::arg("status", kExitStatusFile)));
     const std::string limit = jobs == 0 ? "" : fmt::format("%{}", jobs);
     std::vector<std::string> command{"sbatch",
                                      "--job-name=" + job_name_,
@@ -92,11 +93,11 @@ class Queue {
  private:
   std::string ask(const std::vector<std::string>& command) const {
     if (wait_for(start_process(command, folder_, kStdoutFile, kStderrFile)).status != 0) {
-      const std::string complaint = read_file(folder_ + "/" + kStderrFile).value_or("");
+      const std::string complaint = output::read_file(folder_ + "/" + kStderrFile).value_or("");
       throw Error(fmt::format("Slurm's {} failed: {}", command.front(),
                               fmt::join(config::split(complaint, "\n"), "; ")));
     }
-    return read_file(folder_ + "/" + kStdoutFile).value_or("");
+    return output::read_file(folder_ + "/" + kStdoutFile).value_or("");
   }
 
   const StudyFolder& study_;

@@ -59,6 +59,7 @@ struct Study {
 
   std::size_t design_count() const;
   std::size_t point_count() const { return cases.size() * cases.front().seeds.size(); }
+  std::vector<std::string> axis_keys() const;
   bool sweeps(const std::string& key) const;
 
   // For each axis, the index and the text of the design's value.

@@ -1,4 +1,4 @@
-// The results of a study with the seeds taken together, and how they stand against its targets.
+// The results of a study with the seeds taken together.
 #pragma once
 
 #include <map>
@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "app/study/estimate.hpp"
 #include "app/study/plan.hpp"
 
 namespace lbrsim::study {
@@ -22,15 +23,5 @@ struct CaseSummary {
 
 // In the order of the study's cases.
 std::vector<CaseSummary> summarise(std::span<const Point> points);
-
-struct Verdict {
-  std::size_t design;  // The cheapest that meets the targets, or else the nearest.
-  bool met;
-  std::string headline;
-  std::vector<std::string> reasons;
-};
-
-// Empty if the study has no targets.
-std::optional<Verdict> judge(const Study& study, std::span<const CaseSummary> cases);
 
 }  // namespace lbrsim::study

@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "app/output/whole_file.hpp"
+#include "app/study/csv.hpp"
 #include "app/study/executor.hpp"
-#include "app/study/files.hpp"
 #include "app/study/progress.hpp"
 #include "app/study/report/report.hpp"
 #include "app/study/tables.hpp"
@@ -44,8 +45,8 @@ std::vector<Point> run_all(const Study& study, const StudyFolder& folder, const 
 void publish(const Study& study, const StudyFolder& folder, std::span<const Point> points) {
   const std::vector<CaseSummary> cases = summarise(points);
   const std::optional<Verdict> verdict = judge(study, cases);
-  replace_file(folder.path(kResultsFile), to_csv(study, points));
-  replace_file(folder.path(kReportFile), to_html(study, points, cases, verdict));
+  output::replace_file(folder.path(kResultsFile), to_csv(study, points));
+  output::replace_file(folder.path(kReportFile), to_html(study, points, cases, verdict));
 
   fmt::print("\n{}\n", summary_table(study, cases).to_text());
   if (verdict) {

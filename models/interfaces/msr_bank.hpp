@@ -31,8 +31,7 @@ class MsrBank {
   void add(Msr msr);
   void transport(tlm::tlm_generic_payload& transaction) const;
 
-  // By first address.
-  const std::map<u32, Msr>& registers() const { return registers_; }
+  const std::map<u32, Msr>& by_address() const { return registers_; }
 
  private:
   struct Slot {

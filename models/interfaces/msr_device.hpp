@@ -14,6 +14,8 @@ class MsrDevice : public sc_core::sc_module {
  public:
   tlm_utils::simple_target_socket<MsrDevice> msr{"msr"};
 
+  const MsrBank& registers() const { return registers_; }
+
  protected:
   MsrDevice(const sc_core::sc_module_name& name, const Clock& clock)
       : sc_module(name), clock_(clock) {

@@ -109,24 +109,26 @@ u32 Lbr::offered_depths() const {
 void Lbr::add_debug_control() {
   using namespace msr::debug_control;
   const bool has_enable = has_tos(design_.format);
-  registers_.add({.name = "IA32_DEBUGCTL",
-                  .description = "Enables a numbered format, and says what a PMI freezes",
-                  .address = msr::kDebugControl,
-                  .writable = kRecord | kFreezeLbr | kFreezeCounters,
-                  .read = [=, this](u32) { return debug_control_ | (has_enable && enabled_); },
-                  .write =
-                      [=, this](u32, u64 value) {
-                        debug_control_ = value & ~kRecord;
-                        if (has_enable) set_enabled((value & kRecord) != 0);
-                        return true;
-                      }});
+  registers_.add(
+      {.name = "IA32_DEBUGCTL",
+       .description =
+           "Bit 0 records, in a numbered format; on a PMI, 11 freezes the LBR and 12 the counters",
+       .address = msr::kDebugControl,
+       .writable = kRecord | kFreezeLbr | kFreezeCounters,
+       .read = [=, this](u32) { return debug_control_ | (has_enable && enabled_); },
+       .write =
+           [=, this](u32, u64 value) {
+             debug_control_ = value & ~kRecord;
+             if (has_enable) set_enabled((value & kRecord) != 0);
+             return true;
+           }});
 }
 
 void Lbr::add_select(u32 address) {
   using namespace msr::lbr_select;
   if (design_.filter == LbrFilter::none) return;
   registers_.add({.name = "LBR_SELECT",
-                  .description = "Which branches to discard, and call-stack mode",
+                  .description = "A 1 in bits 8:0 discards those branches; 9 is call-stack mode",
                   .address = address,
                   .writable = kRings | kTypes | (design_.call_stack ? kCallStack : 0),
                   .read = [this](u32) { return filter_register_; },
@@ -152,7 +154,7 @@ void Lbr::add_tos() {
 
 void Lbr::add_amd_enable() {
   registers_.add({.name = "DBG_EXTN_CFG",
-                  .description = "Enables LbrExtV2",
+                  .description = "Bit 6 records",
                   .address = msr::kAmdDebugExtension,
                   .writable = msr::kAmdRecord,
                   .read = [this](u32) { return enabled_ ? msr::kAmdRecord : 0; },
@@ -166,31 +168,34 @@ void Lbr::add_amd_enable() {
 void Lbr::add_architectural_control() {
   using namespace msr::lbr_control;
   const bool filters = design_.filter == LbrFilter::fine;
-  registers_.add({.name = "IA32_LBR_CTL",
-                  .description = "Enables Architectural LBR, and says which branches to keep",
-                  .address = msr::kLbrControl,
-                  .writable = kRecord | (filters ? kRings | kTypes : 0) |
-                              (design_.call_stack ? kCallStack : 0),
-                  .read = [this](u32) { return filter_register_ | enabled_; },
-                  .write =
-                      [=, this](u32, u64 value) {
-                        set_enabled((value & kRecord) != 0);
-                        filter_register_ = value & ~kRecord;
-                        if (filters) filter_ = Filter::from_control(value);
-                        return true;
-                      }});
-  registers_.add({.name = "IA32_LBR_DEPTH",
-                  .description = "The entries in use; any write empties them",
-                  .address = msr::kLbrDepth,
-                  .read = [this](u32) { return stack_.depth(); },
-                  .write =
-                      [this](u32, u64 depth) {
-                        if (depth != design_.depth && (depth_bit(depth) & offered_depths()) == 0) {
-                          return false;
-                        }
-                        stack_.reset(static_cast<u32>(depth));
-                        return true;
-                      }});
+  registers_.add(
+      {.name = "IA32_LBR_CTL",
+       .description =
+           "Bit 0 records; a 1 in 2:1 and 22:16 keeps those branches; 3 is call-stack mode",
+       .address = msr::kLbrControl,
+       .writable =
+           kRecord | (filters ? kRings | kTypes : 0) | (design_.call_stack ? kCallStack : 0),
+       .read = [this](u32) { return filter_register_ | enabled_; },
+       .write =
+           [=, this](u32, u64 value) {
+             set_enabled((value & kRecord) != 0);
+             filter_register_ = value & ~kRecord;
+             if (filters) filter_ = Filter::from_control(value);
+             return true;
+           }});
+  registers_.add(
+      {.name = "IA32_LBR_DEPTH",
+       .description = "The entries in use: all, or 8, 16, 32 or 64; any write empties them",
+       .address = msr::kLbrDepth,
+       .read = [this](u32) { return stack_.depth(); },
+       .write =
+           [this](u32, u64 depth) {
+             if (depth != design_.depth && (depth_bit(depth) & offered_depths()) == 0) {
+               return false;
+             }
+             stack_.reset(static_cast<u32>(depth));
+             return true;
+           }});
 }
 
 // The save areas are kept here and not in memory, so they leave no marks on the caches.

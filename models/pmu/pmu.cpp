@@ -117,20 +117,21 @@ void Pmu::drive_pmi() {
 }
 
 void Pmu::add_counters() {
-  registers_.add({.name = "PERFEVTSEL",
-                  .description = "What a counter counts, in which rings, and whether it interrupts",
-                  .address = addresses_.event_select,
-                  .count = config_.counters,
-                  .stride = addresses_.stride,
-                  .writable = select::kCode | select::kUser | select::kKernel | select::kInterrupt |
-                              select::kEnable,
-                  .read = [this](u32 index) { return counters_[index].select; },
-                  .write =
-                      [this](u32 index, u64 value) {
-                        counters_[index].select = value;
-                        counters_[index].event = find_event(addresses_, value & select::kCode);
-                        return true;
-                      }});
+  registers_.add(
+      {.name = "PERFEVTSEL",
+       .description = "Bits 15:0 are the event, 16 user, 17 kernel, 20 interrupt and 22 enable",
+       .address = addresses_.event_select,
+       .count = config_.counters,
+       .stride = addresses_.stride,
+       .writable =
+           select::kCode | select::kUser | select::kKernel | select::kInterrupt | select::kEnable,
+       .read = [this](u32 index) { return counters_[index].select; },
+       .write =
+           [this](u32 index, u64 value) {
+             counters_[index].select = value;
+             counters_[index].event = find_event(addresses_, value & select::kCode);
+             return true;
+           }});
   registers_.add({.name = "PMC",
                   .description = "A counter; Intel's takes 32 bits of a write and extends the sign",
                   .address = addresses_.counter,
@@ -149,7 +150,7 @@ void Pmu::add_global_registers() {
   const u64 counter_bits = low_bits(config_.counters);
   const u64 freeze_bits = config_.freeze == Freeze::streamlined ? kLbrFrozen | kCountersFrozen : 0;
   registers_.add({.name = "GLOBAL_CTRL",
-                  .description = "Enables each counter",
+                  .description = "Bit n enables counter n",
                   .address = addresses_.global_control,
                   .writable = counter_bits,
                   .read = [this](u32) { return global_control_; },
@@ -158,10 +159,11 @@ void Pmu::add_global_registers() {
                         global_control_ = value;
                         return true;
                       }});
-  registers_.add({.name = "GLOBAL_STATUS",
-                  .description = "Which counters have overflowed, and what that froze",
-                  .address = addresses_.global_status,
-                  .read = [this](u32) { return global_status_; }});
+  registers_.add(
+      {.name = "GLOBAL_STATUS",
+       .description = "Bit n: counter n overflowed; 58: the LBR is frozen; 59: the counters are",
+       .address = addresses_.global_status,
+       .read = [this](u32) { return global_status_; }});
   registers_.add({.name = "GLOBAL_STATUS_RESET",
                   .description = "A 1 clears that bit of GLOBAL_STATUS",
                   .address = addresses_.global_status_reset,
@@ -171,10 +173,11 @@ void Pmu::add_global_registers() {
                     return true;
                   }});
   if (config_.vendor == Vendor::amd) return;
-  registers_.add({.name = "IA32_PERF_CAPABILITIES",
-                  .description = "The format that the LBR is said to have",
-                  .address = msr::kPerfCapabilities,
-                  .read = [this](u32) { return lbr->reported_format(); }});
+  registers_.add(
+      {.name = "IA32_PERF_CAPABILITIES",
+       .description = "Bits 5:0 are `lbr.reported_format`, or 0x3F for a format with no number",
+       .address = msr::kPerfCapabilities,
+       .read = [this](u32) { return lbr->reported_format(); }});
 }
 
 }  // namespace lbrsim::pmu

@@ -27,8 +27,7 @@ std::string mutated(std::string text, std::mt19937& random) {
 }
 
 TEST(FuzzedConfig, AMutatedFileIsRefusedWithItsPlaceOrReadsBackTheSame) {
-  const std::string original =
-      test::read_file(test::source_path("tests/app/fixtures/by_hand.yaml"));
+  const std::string original = test::read_file(test::source_path("tests/fuzz/by_hand.yaml"));
   const long rounds = test::fuzz_rounds(1000);
   std::mt19937 random(1);
   long accepted = 0;

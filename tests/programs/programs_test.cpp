@@ -1,13 +1,13 @@
 // Debian's programs, against their native runs.
 #include <filesystem>
 
-#include "tests/models/os/record.hpp"
 #include "tests/support/perf.hpp"
+#include "tests/support/recorder.hpp"
 
 namespace lbrsim::test {
 namespace {
 
-class Programs : public Recording {
+class Programs : public Recorder {
  protected:
   std::string corpus() {
     std::string text;

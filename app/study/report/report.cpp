@@ -68,8 +68,8 @@ std::string notice(std::string_view style, const std::string& headline,
 
 std::string results_table(const Study& study, std::span<const CaseSummary> cases,
                           const std::optional<Verdict>& verdict) {
-  const Table table = summary_table(study, cases);
-  const auto cells = [&](std::string_view tag, const Table::Row& row) {
+  const output::Table table = summary_table(study, cases);
+  const auto cells = [&](std::string_view tag, const output::Row& row) {
     std::string html;
     for (std::size_t i = 0; i < row.size(); ++i) {
       html += element(tag, row[i], i < table.label_columns ? "" : "number");

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "app/study/summary.hpp"
+#include "app/study/verdict.hpp"
 
 namespace lbrsim::study {
 

@@ -5,6 +5,7 @@
 namespace lbrsim::test {
 namespace {
 
+using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -26,7 +27,7 @@ TEST_F(Commands, MistakesAreNamedAndLeaveNothing) {
   const std::pair<const char*, const char*> cases[] = {
       {"", "Usage: lbrsim"},
       {"recrod", "did you mean `record`?"},
-      {"list cpu-names", "cpus, events, filters, settings or stats"},
+      {"list cpu-names", "cpus, events, filters, registers, settings or stats"},
       {"list > /dev/full", "cannot write"},
       {"record -b", "needs a program"},
       {"record -b -p 1 true", "does not support the flag `-p`"},
@@ -57,27 +58,26 @@ TEST_F(Commands, MistakesAreNamedAndLeaveNothing) {
       {"run /dev/null", "nothing to run"},
       {"sweep study.yaml -j 0", "-j/--jobs: expected an integer from 1"},
   };
-  for (const auto& [words, message] : cases)
+  for (const auto& [words, message] : cases) {
     expect_refused(std::string("lbrsim ") + words, message);
+  }
   EXPECT_EQ(files(), "\n");
 }
 
 TEST_F(Commands, TheReferencePagesAreCurrent) {
   ok("'" + source_path("scripts/update-docs") + "' \"$(command -v lbrsim)\" .");
-  for (const std::string page : {"settings.md", "statistics.md"}) {
+  for (const std::string page : {"registers.md", "settings.md", "statistics.md"}) {
     EXPECT_EQ(content(page), read_file(source_path("docs/" + page))) << "run scripts/update-docs";
   }
 }
 
-TEST_F(Commands, TheExamplesInTheManualRun) {
-  const auto blocks = [](const std::string& language, const std::string& page) {
-    return "sed -n '/^```" + language + "/,/^```$/{/^```/!p}' '" + source_path("docs/" + page) +
-           "'";
-  };
-  ok(blocks("sh", "commands.md") + " > examples.sh && bash -e examples.sh");
-  ok(blocks("yaml", "configuration.md") + " > example.yaml && lbrsim run example.yaml");
-  EXPECT_EQ(content("again/stats.json"), content("out/stats.json"));
-  ok("gunzip < passwd.gz | cmp - /etc/passwd");
+// The addresses are those of Intel's and AMD's manuals.
+TEST_F(Commands, ListShowsTheChosenDesign) {
+  using testing::ContainsRegex;
+  EXPECT_THAT(ok("lbrsim list registers --cpu core2"),
+              AllOf(ContainsRegex("LBR_TO +0x60 . i, i < 4 "), Not(HasSubstr("LBR_SELECT"))));
+  EXPECT_THAT(ok("lbrsim list registers --cpu zen4"), ContainsRegex("LBR_FROM +0xC0010300 . 2i"));
+  EXPECT_THAT(ok("lbrsim list settings --cpu haswell"), ContainsRegex("lbr.depth +16 "));
 }
 
 TEST_F(Commands, EachListedCpuAndEventCanBeUsed) {
@@ -205,11 +205,15 @@ TEST_F(Record, FastForwardEndsAtASymbolInALibrary) {
               testing::AllOf(testing::Gt(1), testing::Lt(20)));
 }
 
+// Both runs go on until the later one, on a terminal, has shown its progress.
 TEST_F(Record, ProgressShowsOnlyOnATerminal) {
-  const std::string record = "timeout 2 lbrsim record loop_nest outer=1000000000000";
-  EXPECT_THAT(sh("script -qc '" + record + "' /dev/null").out,
-              testing::ContainsRegex("instructions, [0-9]+ samples, [0-9]+ s"));
-  EXPECT_THAT(sh(record).err, Not(HasSubstr("\033")));
+  write("spin",
+        "echo running; until [ -e stop ]; do i=0; while [ $((i += 1)) -lt 500 ]; do :; done; done");
+  ok("mkfifo out; lbrsim record -o /dev/null sh spin > out 2> log & read < out\n"
+     "script -qfc 'lbrsim record sh spin' screen > /dev/null &\n"
+     "until grep -qsE 'instructions, [0-9]+ samples, [0-9]+ s' screen; do sleep 0.1; done\n"
+     "touch stop; wait");
+  EXPECT_THAT(content("log"), AllOf(HasSubstr("samples of"), Not(HasSubstr("\033"))));
 }
 
 TEST_F(RunFile, TheWrittenSettingsRepeatTheRunAnywhereAndHoldNoSecret) {

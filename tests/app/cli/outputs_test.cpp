@@ -29,6 +29,9 @@ TEST_F(Outputs, AnUnwritableOneIsFoundBeforeTheProgramRuns) {
       {"-o .", "Is a directory"},
       {"-o /dev/full", "No space left"},
       {"-o /dev/stdout", "needs a file of its own"},
+      {"--stats perf.data.old", "two outputs"},
+      {"--exact-profile p --exact-binary absent", "absent: no such file"},
+      {"--exact-profile p --exact-binary /etc/passwd", "no ELF code"},
       {"-o same --stats ./same", "two outputs"}};
   for (const auto& [flags, message] : cases) {
     expect_refused(std::string("lbrsim record ") + flags + " echo ran", message);
@@ -64,6 +67,63 @@ TEST_F(Outputs, TheUsersOwnConfigYamlIsNeverOverwritten) {
   write("config.yaml", "tasks: [{command: echo}]");
   expect_refused("lbrsim run config.yaml -o .", "would be overwritten");
   EXPECT_EQ(content("config.yaml"), "tasks: [{command: echo}]");
+}
+
+TEST_F(Outputs, NoneReplacesAnInput) {
+  write("job.yaml", "tasks: [{command: echo}]");
+  ok("cp /bin/true program; echo text > data; mkdir before; cp job.yaml program data before");
+  for (const std::string words :
+       {"record --exact-profile program ./program", "record -o program ./program",
+        "record --stats ./data wc data", "record --vcd data sh -c 'wc <data'",
+        "run job.yaml --stats job.yaml"}) {
+    expect_refused("lbrsim " + words, "an input of the run");
+  }
+  ok("diff -x before . before");
+  ok("for round in 1 2; do lbrsim record --stats s.json ls * || exit; done");
+}
+
+TEST_F(Outputs, AWholeResultGivesWayOnlyToAnother) {
+  write("job.yaml", "tasks: [{command: 'true'}]");
+  ok("lbrsim run job.yaml -o out && lbrsim run job.yaml -o out --set lbr.depth=4");
+  EXPECT_EQ(files(), "job.yaml out out/config.yaml out/perf.data out/stats.json\n");
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_EQ(sh("lbrsim run job.yaml -o out --set tasks.0.command=false").status, 1);
+  }
+  EXPECT_EQ(stats("out/stats.json").count("exit_status"), 1U);
+  EXPECT_EQ(stats("out/stats.json.old").count("driver.depth"), 4U);
+}
+
+TEST_F(Outputs, RunMovesAsideWhatIsNotItsOwn) {
+  write("job.yaml", "tasks: [{command: 'true'}]");
+  write("out/perf.data", "from perf");
+  ok("lbrsim run job.yaml -o out");
+  EXPECT_EQ(content("out/perf.data.old"), "from perf");
+  ok("lbrsim run job.yaml -o stale && lbrsim run job.yaml -o stale --no-perf-data");
+  EXPECT_EQ(ok("ls stale | xargs"), "config.yaml perf.data.old stats.json\n");
+}
+
+TEST_F(Outputs, ABinaryThatNeverRanCostsOnlyItsProfile) {
+  expect_refused("lbrsim record --exact-profile p --exact-binary /bin/ls true",
+                 "no sampled task ran /bin/ls");
+  EXPECT_EQ(files(), "perf.data\n");
+}
+
+TEST_F(Outputs, ARunTakesOverAKilledOnesDraftButNotALiveOnes) {
+  ok("mkfifo out; lbrsim record " + kEndless +
+     " > out & read < out; lbrsim record true; kill -KILL $!; wait");
+  EXPECT_EQ(files(), "out perf.data perf.data.lbrsim-draft1\n");
+  ok("lbrsim record true && perf report --header-only");
+  EXPECT_EQ(files(), "out perf.data perf.data.old\n");
+}
+
+TEST_F(Outputs, APrivateFileStaysPrivate) {
+  EXPECT_EQ(ok("umask 022; touch s; chmod 600 s; lbrsim record --stats s true; stat -c %a s"),
+            "600\n");
+}
+
+TEST_F(Outputs, ATildeAfterAnEqualsSignIsTheHomeFolder) {
+  ok("mkdir home; HOME=$PWD/home lbrsim record --output=~/data true");
+  EXPECT_EQ(files(), "home home/data\n");
 }
 
 TEST_F(Outputs, DevicesStreamsAndLinksStayWhatTheyAre) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "app/study/summary.hpp"
+#include "app/study/verdict.hpp"
 
 namespace lbrsim::study {
 namespace {

@@ -46,6 +46,25 @@ slowdown: false
   expect_work(rebuilt, "0 reused, 3 to do");
 }
 
+TEST(Resume, NoticesFilesThatNoCommandNames) {
+  const StudyBench bench("base: {tasks: [{command: sh script}]}\nslowdown: false");
+  bench.write("script", "./main; cat table");
+  bench.write("table", "old");
+  const auto build_library = [&](const std::string& body) {
+    run_ok({"gcc", "-shared", bench.write("f.c", "void f(void) {" + body + "}"), "-o",
+            bench.path("libf.so")});
+  };
+  build_library("");
+  run_ok({"gcc", bench.write("main.c", "void f(void); int main(void) { f(); }"),
+          bench.path("libf.so"), "-o", bench.path("main")});
+  bench.sweep_ok();
+  EXPECT_THAT(bench.sweep_ok().err, HasSubstr("1 reused"));
+  build_library("for (int i = 0; i < 9; ++i) {}");
+  EXPECT_THAT(bench.sweep_ok().err, HasSubstr("0 reused"));
+  bench.write("table", "new");
+  EXPECT_THAT(bench.sweep_ok().err, HasSubstr("0 reused"));
+}
+
 TEST(Resume, ResultsAmongTheInputsAreNoInput) {
   const StudyBench bench(kLoops + "inputs: .");
   bench.sweep_ok();

@@ -128,6 +128,13 @@ seeds: 2
   EXPECT_FALSE(exists(bench.path("copy.txt")));
 }
 
+TEST(Sweep, EachRunHasItsOwnTrace) {
+  const StudyBench bench(kDepths);
+  bench.sweep_ok({"--set", "trace.branches=" + bench.path("trace.txt")});
+  EXPECT_EQ(bench.runs_with("output-trace.txt"), 2U);
+  EXPECT_FALSE(exists(bench.path("trace.txt")));
+}
+
 TEST(Sweep, AFailedPointGivesItsCauseAndSparesTheOthers) {
   const StudyBench bench(kDepths +
                          "workloads: {bad: {tasks: [{command: cat absent.txt}]}, good: {}}");
@@ -162,6 +169,10 @@ TEST(Sweep, RefusesABadStudyBeforeAnyRun) {
       {"sweep: {core.model: [functional], sampling.overhead_budget: [0.1]}", "counts cycles"},
       {"sweep: {lbr.depth: " + hundred + ", pmu.skid: " + hundred + "}\nseeds: 3",
        "limit is 20000"},
+      {"sweep: {lbr.depth: [4], mode: {a: {pmu.skid: 1}, b: {lbr.depth: 8}}}", "duplicate key"},
+      {"sweep: {sampling.period: [10,500, 20,500]}", "`10,500` could be one item or two"},
+      {"sweep: {sampling.period: [100,003]}", "`100,003` could be one item or two"},
+      {"targets: {accuracy.edge_overlap: '>= 90'}", "write 90%"},
       {"seeds: 0", "at least one seed"},
       {"seeds: [1]\nsweep: {simulation.seed: [2]}", "excludes"},
       {"seeds: 1e18", "limit"},

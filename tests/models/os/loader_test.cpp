@@ -1,14 +1,14 @@
 #include <elf.h>
 #include <sys/stat.h>
 
-#include "tests/models/os/record.hpp"
+#include "tests/support/recorder.hpp"
 
 namespace lbrsim::test {
 namespace {
 
 using testing::HasSubstr;
 
-class Loader : public Recording {
+class Loader : public Recorder {
  protected:
   std::string executable(const std::string& content) {
     const std::string path = folder.write("program", content);

@@ -1,4 +1,4 @@
-#include "tests/models/os/record.hpp"
+#include "tests/support/recorder.hpp"
 #include "tests/support/results.hpp"
 
 namespace lbrsim::test {
@@ -8,7 +8,7 @@ using testing::AllOf;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-class AsOnLinux : public Recording, public testing::WithParamInterface<const char*> {};
+class AsOnLinux : public Recorder, public testing::WithParamInterface<const char*> {};
 
 TEST_P(AsOnLinux, WithTheDefaults) { expect_as_native({guest_path(GetParam())}); }
 
@@ -21,7 +21,7 @@ INSTANTIATE_TEST_SUITE_P(Guests, AsOnLinux,
                          testing::Values("os_files", "os_memory", "os_signals", "os_tasks"),
                          [](const auto& guest) { return guest.param; });
 
-class System : public Recording {
+class System : public Recorder {
  protected:
   Outcome unusual(const std::string& action, const Command& flags = {}) {
     return record({guest_path("os_unusual"), action}, flags);
@@ -127,9 +127,9 @@ TEST_F(System, PreemptsOncePerTimesliceAndOnlyForARival) {
       "{core: {model: functional}, os: {timeslice: 100000}, simulation: {max_instructions: "
       "5000000}";
   const std::string spinner = "{command: [sh, -c, 'while :; do :; done']}";
-  run_config(settings + ", tasks: [" + spinner + "]}");
+  ASSERT_EQ(run_config(settings + ", tasks: [" + spinner + "]}").status, 0);
   EXPECT_EQ(stats().count("os.switches"), 0);
-  run_config(settings + ", tasks: [" + spinner + ", " + spinner + "]}");
+  ASSERT_EQ(run_config(settings + ", tasks: [" + spinner + ", " + spinner + "]}").status, 0);
   EXPECT_NEAR(stats().real("os.preemptions"), 50, 3);
   EXPECT_EQ(stats().count("os.switches"), stats().count("os.preemptions"));
 }
@@ -151,8 +151,11 @@ TEST_F(System, RunsOthersWhileOneWaitsForTheOutside) {
 
 TEST_F(System, GivesTheSameResultsHoweverLateTheInputComes) {
   const auto cycles = [&](const std::string& delay) {
-    run_ok(Command{"sh", "-c", "(sleep " + delay + "; echo input) | \"$@\"", "sh"} +
-           record_command({"cat"}, {"--stats", results.path("stats.json")}));
+    const std::string writer = "rm -f up; mkfifo up; (read a <up; sleep " + delay + "; echo input)";
+    run_ok(Command{"sh", "-c", writer + " | \"$@\"", "sh"} +
+               record_command({"sh", "-c", "echo >up; read a"},
+                              {"--stats", results.path("stats.json")}),
+           {.directory = folder.path()});
     return std::pair{stats().count("cycles.user"), stats().count("cycles.kernel")};
   };
   EXPECT_EQ(cycles("0"), cycles("0.7"));

@@ -1,10 +1,10 @@
 // Larger programs and other languages' runtimes, against their native runs.
-#include "tests/models/os/record.hpp"
+#include "tests/support/recorder.hpp"
 
 namespace lbrsim::test {
 namespace {
 
-class LargePrograms : public Recording {
+class LargePrograms : public Recorder {
  protected:
   static std::string source(const std::string& name) {
     return source_path("tests/programs/extended/sources/" + name);

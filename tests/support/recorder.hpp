@@ -9,7 +9,7 @@
 namespace lbrsim::test {
 
 // Runs a program under `lbrsim record`, in a folder of its own.
-class Recording : public testing::Test {
+class Recorder : public testing::Test {
  protected:
   Command record_command(const Command& program, const Command& flags = {}) const {
     return Command{lbrsim_path(), "record", "-q", "-o", results.path("perf.data")} + flags +

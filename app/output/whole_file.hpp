@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace lbrsim::study {
+namespace lbrsim::output {
 
 // Empty if the file cannot be read.
 std::optional<std::string> read_file(const std::string& path);
@@ -12,4 +12,4 @@ std::optional<std::string> read_file(const std::string& path);
 // Whenever the process dies, the file is whole: the old one or the new. Throws Error.
 void replace_file(const std::string& path, std::string_view content);
 
-}  // namespace lbrsim::study
+}  // namespace lbrsim::output

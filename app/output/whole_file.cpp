@@ -1,4 +1,4 @@
-#include "app/study/files.hpp"
+#include "app/output/whole_file.hpp"
 
 #include <cerrno>
 #include <cstdio>
@@ -6,9 +6,10 @@
 #include <fstream>
 #include <sstream>
 
+#include "app/output/pending_file.hpp"
 #include "common/error.hpp"
 
-namespace lbrsim::study {
+namespace lbrsim::output {
 
 std::optional<std::string> read_file(const std::string& path) {
   const std::ifstream file(path);
@@ -19,15 +20,9 @@ std::optional<std::string> read_file(const std::string& path) {
 }
 
 void replace_file(const std::string& path, std::string_view content) {
-  const std::string draft = path + ".lbrsim-draft";
-  std::ofstream file(draft);
-  file << content;
-  file.close();
-  if (!file || std::rename(draft.c_str(), path.c_str()) != 0) {
-    const std::string cause = std::strerror(errno);
-    std::remove(draft.c_str());
-    throw Error("cannot write " + path + ": " + cause);
-  }
+  PendingFile file(path);
+  file.write(content);
+  file.commit();
 }
 
-}  // namespace lbrsim::study
+}  // namespace lbrsim::output

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/config/run_config.hpp"
+
+namespace lbrsim::simulation {
+
+// Throws the Error with which `simulate` would refuse to start: a request that the driver turns
+// down, or a program that cannot be loaded. It boots the machine in a child process, so it may be
+// called many times, and writes no file.
+void check(const config::RunConfig& config);
+
+}  // namespace lbrsim::simulation

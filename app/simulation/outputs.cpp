@@ -1,0 +1,118 @@
+#include "app/simulation/outputs.hpp"
+
+#include <sys/stat.h>
+#include <filesystem>
+#include <fstream>
+#include "app/config/effective.hpp"
+#include "app/config/task_paths.hpp"
+#include "app/output/digests.hpp"
+#include "app/simulation/run.hpp"
+#include "common/error.hpp"
+#include "models/kernel/image.hpp"
+
+namespace lbrsim::simulation {
+namespace {
+
+using output::PendingFile;
+
+// The header of perf.data is written last.
+void require_seekable(const std::string& path) {
+  struct stat file {};
+  if (stat(path.c_str(), &file) == 0 && !S_ISCHR(file.st_mode)) {
+    throw Error("cannot record to " + path +
+                ": perf.data needs a file of its own, not a pipe or a stream");
+  }
+}
+
+// A command such as `wc *` names the results of the run before, and they are no loss.
+bool is_earlier_result(const std::string& path) {
+  std::string start(32, '\0');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  return start.starts_with("PERFILE2") || start.starts_with("{\n  \"format_version\"");
+}
+
+}  // namespace
+
+Outputs::Outputs(const config::RunConfig& config, const Options& options)
+    : options_(options), drafting_(config) {
+  clock_gettime(CLOCK_REALTIME, &start_);
+  perf_data_ = add(options.perf_data);
+  if (perf_data_ != nullptr && perf_data_->in_place()) {
+    require_seekable(options.perf_data);
+  } else if (perf_data_ != nullptr && output::samples_kernel(config.sampling_request())) {
+    kernel_path_ = options.perf_data + ".vmlinux";
+    add(kernel_path_)->write(kernel::kernel_image());
+  }
+  if (PendingFile* file = add(options.effective_config)) file->write(effective_yaml(config));
+  platform::TraceConfig& trace = drafting_.machine.trace;
+  for (std::string* path : {&trace.vcd, &trace.pipeview, &trace.branches}) {
+    if (const PendingFile* file = add(*path)) *path = file->draft_path();
+  }
+  exact_profile_ = add(options.exact_profile);
+  if (!options.exact_binary.empty()) output::require_code_in(options.exact_binary);
+  files_read_ = add(options.files_read);
+  for (const std::string& path : options.stats) stats_.push_back(add(path));
+}
+
+void Outputs::connect(Run& run) const {
+  if (perf_data_ != nullptr) run.record_to(perf_data_->draft_path());
+}
+
+void Outputs::commit(const Run& run, const Statistics& statistics) {
+  std::optional<std::string> profile;
+  if (exact_profile_ != nullptr) {
+    profile = output::exact_profile(run.truth(), options_.exact_binary, options_.exact_format);
+    if (profile) exact_profile_->write(*profile);
+  }
+  if (files_read_ != nullptr)
+    files_read_->write(output::FileDigests().lines_as_of(start_, run.files_read()));
+  for (const PendingFile* file : stats_) file->write(to_json(statistics));
+  for (PendingFile& file : files_) {
+    if (&file != exact_profile_ || profile) file.commit(keeps_old(file, statistics));
+  }
+  if (exact_profile_ != nullptr && !profile) {
+    throw Error(
+        "all outputs but " + exact_profile_->path() + " are written: no sampled task ran " +
+        (options_.exact_binary.empty() ? "a program that is still there" : options_.exact_binary));
+  }
+}
+
+void Outputs::announce(Console& console) const {
+  std::string names;
+  for (const PendingFile& file : files_) {
+    if (!file.in_place()) names += (names.empty() ? "wrote " : ", ") + file.path();
+  }
+  if (!names.empty()) console.say(names);
+  if (!kernel_path_.empty()) console.say("for kernel symbols, give perf --vmlinux " + kernel_path_);
+}
+
+PendingFile* Outputs::add(const std::string& path) {
+  if (path.empty()) return nullptr;
+  PendingFile& added = files_.emplace_back(path);
+  if (added.in_place()) return &added;
+  if (path != options_.effective_config && path != kernel_path_) refuse_if_input(path);
+  for (const PendingFile& other : files_) {
+    const bool clashes = added.destination() == other.destination() ||
+                         added.destination() == output::old_name(other.destination());
+    if (clashes && &other != &added) throw Error(path + " is named for two outputs");
+  }
+  return &added;
+}
+
+void Outputs::refuse_if_input(const std::string& path) const {
+  std::error_code ignored;
+  if (std::filesystem::equivalent(path, options_.config_file, ignored) ||
+      (config::is_input(path, drafting_.os.tasks) && !is_earlier_result(path))) {
+    throw Error("an output would overwrite " + path + ", an input of the run");
+  }
+}
+
+bool Outputs::keeps_old(const PendingFile& file, const Statistics& statistics) const {
+  switch (options_.keep_old) {
+    case KeepOld::perf_data: return &file == perf_data_;
+    case KeepOld::if_the_run_fails: return statistics.exit_status != 0;
+    default: return options_.keep_old == KeepOld::always;
+  }
+}
+
+}  // namespace lbrsim::simulation

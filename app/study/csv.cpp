@@ -1,0 +1,56 @@
+#include "app/study/csv.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include "app/output/table.hpp"
+
+namespace lbrsim::study {
+namespace {
+
+using output::Row;
+
+// A spreadsheet takes a cell for a formula by its first character, and for text after an
+// apostrophe.
+std::string csv_text(const std::string& text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  const bool could_be_formula =
+      first != std::string::npos && text.find_first_of("=+-@\t\r\n") == first;
+  const std::string cell = could_be_formula ? "'" + text : text;
+  if (cell.find_first_of(",;\"\t\r\n") == std::string::npos) return cell;
+  std::string quoted = "\"";
+  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+Row csv_texts(Row row) {
+  std::transform(row.begin(), row.end(), row.begin(), csv_text);
+  return row;
+}
+
+}  // namespace
+
+std::string to_csv(const Study& study, std::span<const Point> points) {
+  Row measures;
+  for (const auto& measure : measure_catalogue()) {
+    if (!study.sweeps(measure.name)) measures.push_back(measure.name);
+  }
+  Row header{"workload", "seed"};
+  output::append(header, csv_texts(study.axis_keys()));
+  output::append(header, measures);
+  output::append(header, {"status", "note", "folder"});
+
+  std::string csv = fmt::format("{}\n", fmt::join(header, ","));
+  for (const Point& point : points) {
+    Row row = csv_texts(point.labels(study));
+    const auto& cells = point.outcome.measures.cells;
+    for (const std::string& name : measures)
+      row.push_back(cells.contains(name) ? cells.at(name) : "");
+    output::append(row, point.failed() ? Row{"failed", csv_text(point.outcome.failure)}
+                                       : Row{"ok", csv_text(point.warning)});
+    row.push_back(point.outcome.folder);
+    csv += fmt::format("{}\n", fmt::join(row, ","));
+  }
+  return csv;
+}
+
+}  // namespace lbrsim::study
