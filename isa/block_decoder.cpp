@@ -122,8 +122,9 @@ std::optional<Block> decode_block(Cpu& cpu, std::span<const u8> code, unsigned m
     const Op op = offered ? bind(instruction) : Op{};
     if (block.size > 0 && (op.run == nullptr || block_kind(instruction) != BlockKind::plain)) break;
     // The last place is kept for a branch, so that the limit never parts one from its compare.
-    if (block.size + 1 == kMaxBlockInstructions && branch_kind(instruction) == BranchKind::none)
+    if (block.size + 1 == kMaxBlockInstructions && branch_kind(instruction) == BranchKind::none) {
       break;
+    }
     if (result == DecodeResult::truncated) return std::nullopt;
     if (op.run == nullptr) refuse(cpu, rest, result, instruction);
     ops[block.size] = op;

@@ -58,8 +58,9 @@ class Cpu {
   Block& block_after(Block& previous) {
     Block*& guess =
         previous.has_fixed_successors ? previous.successor[branch_taken] : blocks_.recent(regs.rip);
-    if (!is_at_rip(*guess)) [[unlikely]]
+    if (!is_at_rip(*guess)) [[unlikely]] {
       guess = &block_at_rip();
+    }
     return *guess;
   }
 
@@ -89,8 +90,9 @@ class Cpu {
 
   u64 address(const Op& op) const {
     const u64 offset = effective_address(op);
-    if (op.addressing != 0) [[unlikely]]
+    if (op.addressing != 0) [[unlikely]] {
       return linear_address(op, offset);
+    }
     return offset;
   }
 
@@ -104,8 +106,9 @@ class Cpu {
 
   template <typename T>
   [[gnu::always_inline]] T load(const Op& op, u64 address) {
-    if (!tlbs_->read.covers(address, sizeof(T))) [[unlikely]]
+    if (!tlbs_->read.covers(address, sizeof(T))) [[unlikely]] {
       return load_slowly<T>(op, address);
+    }
     const u8* host = tlbs_->read.host(address);
     memory_use[op.position].load = host;
     T value;

@@ -158,8 +158,9 @@ bool Analysis::add_sample(const Sample& sample) {
     parts.pmis.pop_front();
   }
   if (sample.header.cycle < parts.measuring_since) return false;
-  if (parts.lead_in.is_ended_by(sample))
+  if (parts.lead_in.is_ended_by(sample)) {
     parts.tally = SampleTally(parts.filter, parts.setup.lbr_depth);
+  }
 
   const Thread& thread = parts.threads.at(sample.header.tid);
   Pmi& pmi = parts.pmis.at(0);

@@ -7,6 +7,7 @@
 #include "app/analysis/branch_filter.hpp"
 #include "app/analysis/call_stack.hpp"
 #include "app/analysis/sample.hpp"
+#include "app/analysis/stack_tally.hpp"
 #include "app/analysis/statistics.hpp"
 #include "app/analysis/thread.hpp"
 #include "models/interfaces/lbr_probe.hpp"

@@ -6,7 +6,7 @@
 
 #include "app/analysis/branch_filter.hpp"
 #include "app/analysis/call_stack.hpp"
-#include "app/analysis/profile.hpp"
+#include "app/analysis/process.hpp"
 
 namespace lbrsim::analysis {
 

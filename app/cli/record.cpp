@@ -19,8 +19,9 @@ void refuse_together(const Arguments& arguments, const std::string& a, const std
 }
 
 void check_flags(const Arguments& arguments) {
-  if (arguments.operands.empty())
+  if (arguments.operands.empty()) {
     throw Error("record needs a program: lbrsim record -b -- PROGRAM");
+  }
   refuse_together(arguments, "count", "freq", "the period");
   refuse_together(arguments, "branch-any", "branch-filter", "the LBR's filter");
   refuse_together(arguments, "call-graph", "branch-any", "the LBR's filter");

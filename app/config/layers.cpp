@@ -49,8 +49,9 @@ void flatten(const std::string& key, const Node& value, Values& values) {
   const bool is_whole_task = TaskList::owns(key) && std::count(key.begin(), key.end(), '.') == 1;
   if (TaskList::owns(key) ? !(is_whole_task && value.is_map()) : find_setting(key) != nullptr) {
     for (const Node& other : values) {
-      if (other.key == key)
+      if (other.key == key) {
         value.refuse("duplicate key " + shown(key) + ", first given at " + other.place());
+      }
     }
     values.push_back(value);
     values.back().key = key;

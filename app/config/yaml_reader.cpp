@@ -35,8 +35,9 @@ class TreeBuilder : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     if (ends_a_glued_key(mark)) return rejoin_glued_key();
     Node node = make(Node::Kind::null, mark);
-    if (static_cast<std::size_t>(mark.pos) < text_.size() && text_[mark.pos] == '~')
+    if (static_cast<std::size_t>(mark.pos) < text_.size() && text_[mark.pos] == '~') {
       node.text = "~";
+    }
     charge(node, open_.size(), node);
     complete(std::move(node), anchor);
   }

@@ -18,8 +18,9 @@ void emit(YAML::Emitter& out, const Node& node) {
       break;
     case Node::Kind::map:
       out << YAML::BeginMap;
-      for (const Node& child : node.children)
+      for (const Node& child : node.children) {
         emit(out << YAML::Key << child.key << YAML::Value, child);
+      }
       out << YAML::EndMap;
       break;
   }

@@ -40,8 +40,9 @@ PendingFile::PendingFile(std::string path) : path_(std::move(path)) {
   std::error_code error;
   destination_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path_), error);
   if (error) fail(error.value());
-  for (unsigned number = 1; lock_ < 0; ++number)
+  for (unsigned number = 1; lock_ < 0; ++number) {
     claim(destination_ + ".lbrsim-draft" + std::to_string(number));
+  }
   if (replaces) fchmod(lock_, (earlier.st_mode & ACCESSPERMS) | S_IWUSR);
   try {
     write("\n");  // An empty file would fit on a full disk.

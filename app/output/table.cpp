@@ -20,8 +20,9 @@ std::string Table::to_text() const {
   lines.insert(lines.end(), rows.begin(), rows.end());
   std::vector<std::size_t> widths(header.size());
   for (const Row& line : lines) {
-    for (std::size_t i = 0; i < line.size(); ++i)
+    for (std::size_t i = 0; i < line.size(); ++i) {
       widths[i] = std::max(widths[i], width_of(line[i]));
+    }
   }
   std::string text;
   for (Row& line : lines) {

@@ -64,8 +64,9 @@ void Outputs::commit(const Run& run, const Statistics& statistics) {
     profile = output::exact_profile(run.truth(), options_.exact_binary, options_.exact_format);
     if (profile) exact_profile_->write(*profile);
   }
-  if (files_read_ != nullptr)
+  if (files_read_ != nullptr) {
     files_read_->write(output::FileDigests().lines_as_of(start_, run.files_read()));
+  }
   for (const PendingFile* file : stats_) file->write(to_json(statistics));
   for (PendingFile& file : files_) {
     if (&file != exact_profile_ || profile) file.commit(keeps_old(file, statistics));

@@ -43,8 +43,9 @@ std::string to_csv(const Study& study, std::span<const Point> points) {
   for (const Point& point : points) {
     Row row = csv_texts(point.labels(study));
     const auto& cells = point.outcome.measures.cells;
-    for (const std::string& name : measures)
+    for (const std::string& name : measures) {
       row.push_back(cells.contains(name) ? cells.at(name) : "");
+    }
     output::append(row, point.failed() ? Row{"failed", csv_text(point.outcome.failure)}
                                        : Row{"ok", csv_text(point.warning)});
     row.push_back(point.outcome.folder);

@@ -154,8 +154,9 @@ const Outcome* Planner::outcome_of(const std::string& label, config::RunConfig c
     keep_in_run_folder(task.stderr_path);
   }
   platform::TraceConfig& trace = config.machine.trace;
-  for (std::string* path : {&trace.vcd, &trace.pipeview, &trace.branches})
+  for (std::string* path : {&trace.vcd, &trace.pipeview, &trace.branches}) {
     keep_in_run_folder(*path);
+  }
   Run run(label, config::effective_yaml(config), inputs_.fingerprint(config));
   const auto [entry, is_new] = outcomes_.try_emplace(run.folder);
   std::optional<Outcome>& outcome = entry->second;

@@ -245,8 +245,9 @@ class Reader {
   void check_overrides() const {
     for (const std::string& assignment : study_.assignments) {
       const std::string key = assignment.substr(0, assignment.find('='));
-      if (study_.sweeps(key))
+      if (study_.sweeps(key)) {
         throw SettingError(key, "the study sweeps it, so a flag cannot set it");
+      }
     }
     if (!listed_seeds_.empty() && study_.sweeps("simulation.seed")) {
       root_.find("seeds")->refuse("a list of seeds excludes sweeping simulation.seed");

@@ -77,8 +77,9 @@ Handler bind_exchange(const Instruction& instruction, Op& op) {
     case ZYDIS_MNEMONIC_MOVBE:
       return by_operand<0, 16>(instruction, [&]<typename Destination>() -> Handler {
         using T = typename Destination::Type;
-        if (instruction.is_memory(1))
+        if (instruction.is_memory(1)) {
           return then_next<reverse_bytes<InRegister<T, 0>, InMemory<T>>>;
+        }
         return then_next<reverse_bytes<Destination, InRegister<T, 1>>>;
       });
     default: return nullptr;

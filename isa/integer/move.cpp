@@ -87,10 +87,11 @@ template <bool is_signed>
 Handler bind_widening(const Instruction& instruction, const Op& op) {
   return by_width<16>(instruction.bits(0), [&]<typename T>() {
     return by_operand<1>(instruction, [&]<typename Source>() -> Handler {
-      if constexpr (is_signed)
+      if constexpr (is_signed) {
         return then_next<move_sign_extended<T, Source>>;
-      else
+      } else {
         return move_handler<InRegister<T, 0>, Source>(op);
+      }
     });
   });
 }

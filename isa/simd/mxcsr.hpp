@@ -51,8 +51,9 @@ template <typename Kernel, typename... Inputs>
 Vector compute_under_mxcsr(Cpu& cpu, const Op& op, Inputs... inputs) {
   const Vector result = Kernel{}(inputs...);
   const u32 guest = cpu.regs.mxcsr;
-  if ((host_mxcsr() | (guest & mxcsr::kFlags)) == guest) [[likely]]
+  if ((host_mxcsr() | (guest & mxcsr::kFlags)) == guest) [[likely]] {
     return result;
+  }
   return compute_in_guest_modes(
       cpu, op, +[](Inputs... again) { return Kernel{}(again...); }, inputs...);
 }

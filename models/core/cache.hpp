@@ -35,8 +35,9 @@ class Cache {
 
   Line& touch(u64 number, u64 cycle) {
     Line* line = hints_[number & hint_mask_];
-    if (line->number != number) [[unlikely]]
+    if (line->number != number) [[unlikely]] {
       line = &find_or_fill(number, cycle);
+    }
     line->last_use = ++uses_;
     return *line;
   }

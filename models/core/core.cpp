@@ -98,8 +98,9 @@ Core::Window Core::plan_window() const {
       }
     }
   }
-  if (instructions_ < interrupts_open_at_ || traps_each_instruction(cpu_) || is_tracing())
+  if (instructions_ < interrupts_open_at_ || traps_each_instruction(cpu_) || is_tracing()) {
     instructions = 1;
+  }
   u64 cycles = std::min(headroom.cycles, catch_up_cycle_ - now());
   if (tracer.size() != 0 && now() < tracer->range().first) {
     cycles = std::min(cycles, tracer->range().first - now());

@@ -24,12 +24,14 @@ template <typename Timing>
 
 template <typename Timing>
 [[gnu::always_inline]] inline void Core::finish_block(Timing& timing, const isa::Block& block) {
-  if (block.branch == BranchKind::none) [[unlikely]]
+  if (block.branch == BranchKind::none) [[unlikely]] {
     return;
+  }
   RetiredBranch& branch = note_branch(timing, block);
   unreported_.taken_branches += branch.taken;
-  if (branch.kind == BranchKind::zero_length_call) [[unlikely]]
+  if (branch.kind == BranchKind::zero_length_call) [[unlikely]] {
     ++unreported_.zero_length_calls;
+  }
   if constexpr (Timing::kPredicts) {
     const Prediction prediction = predictor->resolve(branch);
     timing.steer(prediction, branch.taken);
@@ -38,8 +40,9 @@ template <typename Timing>
       ++unreported_.branch_misses;
     }
   }
-  if (++batch_end_ == batch_.end()) [[unlikely]]
+  if (++batch_end_ == batch_.end()) [[unlikely]] {
     announce_branches();
+  }
 }
 
 // The batch has room for a far branch, and is announced when the window ends, which is now.
@@ -88,8 +91,9 @@ void Core::execute_blocks(Timing& timing, Window window) {
     }
     block_ = block = &cpu_.block_after(*block);
     const u64 most_cycles = timing.fetch(*block);
-    if (block->kind != isa::BlockKind::plain) [[unlikely]]
+    if (block->kind != isa::BlockKind::plain) [[unlikely]] {
       return execute_alone(timing, *block);
+    }
 
     const u64 instructions_after = instructions_ + block->size;
     if (instructions_after < window.instructions && timing.now() + most_cycles < window.cycle)

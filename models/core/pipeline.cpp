@@ -74,8 +74,9 @@ void Pipeline::run_uops(std::span<const Uop> uops, const isa::MemoryUse* use) {
 
     done = std::max(std::max(earliest, ready_[uop.sources[0]]),
                     std::max(ready_[uop.sources[1]], ready_[uop.sources[2]]));
-    if constexpr (in_order)
+    if constexpr (in_order) {
       dispatch = std::max(dispatch, ticks_of(std::max(done, address_ready())));
+    }
     const u64 start = uop.loads ? address_ready() : done;
     if (uop.loads) done = std::max(done, load(physical(use->load), address_ready()));
     if (uop.is_complex) [[unlikely]] {

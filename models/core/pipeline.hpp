@@ -24,8 +24,9 @@ class Pipeline {
 
   // Starts a block, before it is executed. Returns the most cycles that it can take.
   [[gnu::always_inline]] u64 fetch(isa::Block& block) {
-    if (block.notes == nullptr) [[unlikely]]
+    if (block.notes == nullptr) [[unlikely]] {
       block.notes = time_block(block, config_, level_);
+    }
     const TimedBlock& timed = notes(block);
     ports_.forget_before(cycle_of(dispatch_));
 
@@ -51,8 +52,9 @@ class Pipeline {
     const Ticks after_taken = std::max(front_, last_taken_ + taken_branch_gap_);
     front_ = taken ? after_taken : front_;
     last_taken_ = taken ? after_taken : last_taken_;
-    if (prediction != Prediction::correct) [[unlikely]]
+    if (prediction != Prediction::correct) [[unlikely]] {
       redirect(prediction);
+    }
   }
 
   // Instead of run(), for the other kinds of block.

@@ -31,8 +31,9 @@ class PortCalendar {
 
   // Nothing will be reserved before `cycle` again, so that part of the ring can be reused.
   void forget_before(u64 cycle) {
-    if (cycle / 8 < first_word_ + kSweepWords) [[likely]]
+    if (cycle / 8 < first_word_ + kSweepWords) [[likely]] {
       return;
+    }
     for (; first_word_ < cycle / 8; ++first_word_) taken_[first_word_ % kWords] = 0;
   }
 

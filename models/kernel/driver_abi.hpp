@@ -83,8 +83,6 @@ struct DriverReport {
   bool has_filter_register;
   u64 filter_register;
   bool software_filter;
-  SwitchPolicy context_switch;  // What `automatic` came to.
-  u64 entries_read;
 };
 
 // As perf_branch_entry.

@@ -57,8 +57,9 @@ Filter Filter::from_control(u64 control) {
 
 Verdict Filter::verdict(const RetiredBranch& branch) const {
   if (!rings_[branch.to_user]) return Verdict::wrong_ring;
-  if (follows_calls_ && branch.kind == BranchKind::zero_length_call)
+  if (follows_calls_ && branch.kind == BranchKind::zero_length_call) {
     return Verdict::zero_length_call;
+  }
   if (!keeps(branch)) return Verdict::wrong_type;
   return follows_calls_ && branch.kind == BranchKind::ret ? Verdict::popped : Verdict::recorded;
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/error.hpp"
+#include "models/os/loader/boot.hpp"
 #include "models/os/loader/launch.hpp"
 #include "models/os/tasks/faults.hpp"
 

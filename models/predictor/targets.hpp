@@ -19,8 +19,9 @@ class TargetBuffer {
   // Stores the target, and returns the one that it held, or 0.
   u64 exchange(u64 address, u64 target) {
     Set& set = sets_[(address ^ (address >> 10)) & set_mask_];
-    if (set.front().address != address) [[unlikely]]
+    if (set.front().address != address) [[unlikely]] {
       bring_to_front(set, address);
+    }
     return std::exchange(set.front().target, target);
   }
 

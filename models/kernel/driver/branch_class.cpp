@@ -123,8 +123,9 @@ u32 classify(const BranchEntry& entry, ReadByte read) {
   if (!bytes.readable()) return kNone;
   // Only two instructions enter the kernel, so any other was interrupted or faulted.
   const bool enters_kernel = !is_kernel_address(entry.from) && is_kernel_address(entry.to);
-  if (enters_kernel && found != kSyscall && found != kSoftwareInterrupt)
+  if (enters_kernel && found != kSyscall && found != kSoftwareInterrupt) {
     return kInterrupt | kKernel;
+  }
   return found == kNone ? kNone : found | target_ring(entry);
 }
 

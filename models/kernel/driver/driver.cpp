@@ -116,7 +116,6 @@ u32 drop_handler_frames(BranchEntry* entries, u32 count) {
 
 u32 collect_branches(SampleHeader& sample, BranchEntry* entries) {
   u32 count = read_branch_stack(sample, entries);
-  shared->report.entries_read += count;
   if (records_kernel_calls()) count = drop_handler_frames(entries, count);
   if (plan.runs_software_filter) {
     return filter_branch_stack(entries, count, plan.software_filter, try_read_byte);
@@ -170,7 +169,6 @@ void fill_in_report(DriverReport& report) {
   report.has_filter_register = plan.has_filter_register;
   report.filter_register = plan.filter_register;
   report.software_filter = plan.runs_software_filter;
-  report.context_switch = plan.context_switch;
 }
 
 void unmask_pmi() { write_msr(msr::kApicLvtPerformanceCounter, msr::kLvtNmi); }

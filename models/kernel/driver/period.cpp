@@ -1,5 +1,7 @@
 #include "models/kernel/driver/period.hpp"
 
+#include "common/random.hpp"
+
 namespace lbrsim::kernel::driver {
 namespace {
 
@@ -61,12 +63,6 @@ u64 Periods::draw_period() {
   return period > kMaxLap ? period : at_most(period << doublings_, kMaxLap);
 }
 
-// SplitMix64, whose output differs widely even between neighbouring seeds.
-u64 Periods::draw_below(u64 limit) {
-  u64 value = random_state_ += 0x9E37'79B9'7F4A'7C15;
-  value = (value ^ value >> 30) * 0xBF58'476D'1CE4'E5B9;
-  value = (value ^ value >> 27) * 0x94D0'49BB'1331'11EB;
-  return (value ^ value >> 31) % limit;
-}
+u64 Periods::draw_below(u64 limit) { return split_mix(random_state_) % limit; }
 
 }  // namespace lbrsim::kernel::driver

@@ -2,18 +2,11 @@
 //
 // From user mode the frame is pushed straight into the running Task, because that is where the
 // TSS's ring-0 stack points; the C++ then runs on the one kernel stack.
+#include "models/kernel/ring0/frame_layout.h"
+
 .intel_syntax noprefix
 
-.set USER_DATA, 0x2b
-.set USER_CODE, 0x33
-.set SYSCALL_VECTOR, 256
 .set TSS_RING0_STACK, 4
-.set FRAME_R11, 8 * 4
-.set FRAME_RCX, 8 * 13
-.set FRAME_VECTOR, 8 * 15
-.set FRAME_RIP, 8 * 17
-.set FRAME_CS, 8 * 18
-.set FRAME_RFLAGS, 8 * 19
 
 .macro begin name
   .globl \name

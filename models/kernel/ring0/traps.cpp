@@ -2,6 +2,7 @@
 #include "models/kernel/driver/driver.hpp"
 #include "models/kernel/ring0/context_switch.hpp"
 #include "models/kernel/ring0/descriptors.hpp"
+#include "models/kernel/ring0/frame_layout.h"
 #include "models/kernel/ring0/host_call.hpp"
 
 namespace lbrsim::kernel {
@@ -9,6 +10,12 @@ namespace lbrsim::kernel {
 extern "C" const char guarded_begin[], guarded_end[], guarded_failure[];
 
 namespace {
+
+static_assert(USER_DATA == kUserDataSelector && USER_CODE == kUserCodeSelector);
+static_assert(SYSCALL_VECTOR == kSyscallVector && FRAME_VECTOR == offsetof(TrapFrame, vector));
+static_assert(FRAME_R11 == offsetof(TrapFrame, r11) && FRAME_RCX == offsetof(TrapFrame, rcx));
+static_assert(FRAME_RIP == offsetof(TrapFrame, rip) && FRAME_CS == offsetof(TrapFrame, cs));
+static_assert(FRAME_RFLAGS == offsetof(TrapFrame, rflags));
 
 constinit Mailbox* mailbox = nullptr;
 constinit volatile u64 armed_deadline = 0;

@@ -17,6 +17,13 @@ Path Call::path(u64 address) const {
   return path;
 }
 
+Process& Call::process_named(u32 id) const {
+  const Thread* named = id == 0 ? &thread : os.find_thread(id);
+  Process* found = named != nullptr ? named->process.get() : os.find_process(id);
+  require(found != nullptr, ESRCH);
+  return *found;
+}
+
 int Call::add_descriptor(FilePtr file, int flags, int lowest) const {
   const int fd = process.descriptors->first_free(lowest, process.limits[RLIMIT_NOFILE].rlim_cur);
   process.descriptors->set(fd, {std::move(file), (flags & O_CLOEXEC) != 0});

@@ -45,6 +45,8 @@ struct Call {
   u64 argument(std::size_t index) const;
   File& file(int fd) const;
   Path path(u64 address) const;
+  // By its pid or a tid; 0 stands for the caller. Fails with ESRCH.
+  Process& process_named(u32 id) const;
 
   // Of `flags`, only O_CLOEXEC counts.
   int add_descriptor(FilePtr file, int flags, int lowest = 0) const;
@@ -126,6 +128,8 @@ i64 always(Call&) {
 // Each file in this folder has one table.
 using Family = std::span<const SystemCall>;
 Family attribute_calls();
+Family child_calls();
+Family control_calls();
 Family descriptor_calls();
 Family futex_calls();
 Family identity_calls();
@@ -133,6 +137,7 @@ Family memory_calls();
 Family name_calls();
 Family polling_calls();
 Family process_calls();
+Family resource_calls();
 Family signal_calls();
 Family socket_calls();
 Family time_calls();

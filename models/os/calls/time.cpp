@@ -79,8 +79,9 @@ i64 sys_clock_nanosleep(Call& call, clockid_t clock, int flags, Pointer<timespec
   const bool absolute = (flags & TIMER_ABSTIME) != 0;
   if (call.times_out(absolute ? time_until(call.os, source, time) : time)) return 0;
   // The last attempt is the one just before a handler runs.
-  if (!absolute && has_signal_to_take(call.thread))
+  if (!absolute && has_signal_to_take(call.thread)) {
     left.write_if_given(to_timespec(call.time_left()));
+  }
   call.wait({.what = "a time that is too far off to come", .on_signal = OnSignal::fail});
 }
 

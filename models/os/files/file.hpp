@@ -1,5 +1,5 @@
-// Open files and the guest's descriptors. Every file, pipe, socket and epoll set is one of the
-// host's, so its behaviour is Linux's own; the guest never sees the host's number for it.
+// Open files. Every file, pipe, socket and epoll set is one of the host's, so its behaviour is
+// Linux's own.
 #pragma once
 
 #include <sys/stat.h>
@@ -65,34 +65,5 @@ using FilePtr = std::shared_ptr<File>;
 FilePtr make_memory_file(const char* name, std::string_view contents = {});
 
 std::string read_host_link(const std::string& path);
-
-class DescriptorTable {
- public:
-  struct Entry {
-    FilePtr file;
-    bool close_on_exec = false;
-  };
-
-  const std::map<int, Entry>& entries() const { return entries_; }
-
-  // These fail with EBADF.
-  Entry& at(int fd);
-  void close(int fd);
-
-  // The first free descriptor from `lowest` and below `limit`. Fails with EMFILE.
-  int first_free(int lowest, u64 limit) const;
-  void set(int fd, Entry entry);
-  void close_for_exec();
-
-  std::shared_ptr<DescriptorTable> copy() const;
-
-  // POSIX record locks belong to a process, and to the host all guests are one. So each table holds
-  // its locks on a file as OFD locks on a description of its own.
-  File& lock_holder(const File& file);
-
- private:
-  std::map<int, Entry> entries_;
-  std::map<Inode, FilePtr> lock_holders_;
-};
 
 }  // namespace lbrsim::os

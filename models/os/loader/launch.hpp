@@ -1,13 +1,10 @@
-// What a boot loader and a shell would do: bring in the kernel, and the configured tasks.
+// What a shell would do for the configured tasks: find their programs, and open their streams.
 #pragma once
 
 #include "models/os/linux.hpp"
 #include "models/os/loader/program.hpp"
 
 namespace lbrsim::os {
-
-// Leaves the CPU at the kernel's entry, as models/kernel/abi.hpp describes.
-kernel::Shared& load_kernel(Linux& os, std::string_view image);
 
 struct Launch {
   Thread* thread;

@@ -139,8 +139,9 @@ void end_other_threads(Linux& os, Thread& thread) {
 }
 
 void release_held_thread(Linux& os, Process& process) {
-  if (Thread* held = os.find_thread(std::exchange(process.held_thread, 0)))
+  if (Thread* held = os.find_thread(std::exchange(process.held_thread, 0))) {
     os.sleepers.notify(*held);
+  }
 }
 
 void forget_process(Linux& os, const Process& process) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "models/kernel/abi.hpp"
+#include "models/os/files/descriptor_table.hpp"
 #include "models/os/files/file.hpp"
 #include "models/os/memory/address_space.hpp"
 #include "models/os/observer.hpp"

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "app/analysis/profile.hpp"
+#include "app/analysis/process.hpp"
 
 namespace lbrsim::analysis {
 namespace {

@@ -2,7 +2,8 @@
 // Prints how many were made, and how many succeeded.
 //
 // Only for the simulator. It stays within the current folder: the only strings it can point at are
-// its own relative names, it is given no descriptor from outside, and it opens no network socket.
+// its own relative names and a few in the simulated /proc, it is given no descriptor from outside,
+// and it opens no network socket.
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -10,7 +11,7 @@
 #include "tests/fuzz/guests/random.h"
 #include "tests/models/os/guests/check.h"
 
-enum { kCallsPerRound = 60, kTries = 10, kAreas = 6, kNames = 5 };
+enum { kCallsPerRound = 60, kTries = 10, kAreas = 6, kNames = 9 };
 
 // Far from the program's own strings, and from wherever a small change could lead.
 static uint64_t (*const areas)[512] = (void*)0x200000000000;
@@ -31,7 +32,15 @@ static uint64_t argument(void) {
 
 // Afresh for each kind of call, since the last one may have written a real path there.
 static void fill_areas(void) {
-  static const char* const kNameList[kNames] = {"a", "b", "d", "d/a", ""};
+  static const char* const kNameList[kNames] = {"a",
+                                                "b",
+                                                "d",
+                                                "d/a",
+                                                "",
+                                                "/proc/self/comm",
+                                                "/proc/self/fd",
+                                                "/proc/self/maps",
+                                                "/proc/self/task"};
   const int rights = PROT_READ | PROT_WRITE;
   CHECK(mmap(areas, (kAreas + kNames) * sizeof *areas, rights,
              MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == areas);

@@ -79,7 +79,8 @@ int main(int, char** arguments) {
   struct sigaction action = {.sa_sigaction = start_again,
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
   sigaddset(&action.sa_mask, SIGALRM);
-  for (size_t i = 0; i < sizeof signals / sizeof *signals; ++i)
+  for (size_t i = 0; i < sizeof signals / sizeof *signals; ++i) {
     sigaction(signals[i], &action, NULL);
+  }
   raise(SIGALRM);
 }

@@ -74,8 +74,9 @@ TEST(Driver, SetsUpEveryFilterOnEveryPresetAsLinuxDoes) {
   std::map<std::string, LbrDesign> designs;
   for (const Row& row : rows) {
     SCOPED_TRACE(testing::PrintToString(row.all()));
-    if (!designs.contains(row.text("cpu")))
+    if (!designs.contains(row.text("cpu"))) {
       designs[row.text("cpu")] = design_of_preset(row.text("cpu"));
+    }
     expect_plan(row, designs[row.text("cpu")]);
   }
   EXPECT_EQ(rows.size(), 1420);

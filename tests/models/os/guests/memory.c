@@ -120,8 +120,9 @@ static void a_new_mapping_overlaps_no_other(void) {
 static void freed_neighbours_make_one_gap(void) {
   const size_t third = 10000;
   char* start = map(3 * third, PROT_NONE, kPrivate, -1);
-  for (int part = 0; part < 6; part += 2)
+  for (int part = 0; part < 6; part += 2) {
     CHECK(munmap(start + part % 3 * third * kPage, third * kPage) == 0);
+  }
   CHECK(map(3 * third, PROT_NONE, kPrivate, -1) == start);
 }
 
