@@ -38,5 +38,5 @@ function(lbrsim_test name)
   target_compile_options(${name}_test PRIVATE -O0)  # Compiling tests takes longer than running them.
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES
-                       PROPERTIES LABELS ${name} TIMEOUT 900)
+                       PROPERTIES LABELS ${name} TIMEOUT 1800)
 endfunction()

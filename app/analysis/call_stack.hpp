@@ -2,12 +2,9 @@
 #pragma once
 
 #include <deque>
-#include <span>
 #include <vector>
 
-#include "app/analysis/statistics.hpp"
 #include "common/branch.hpp"
-#include "models/kernel/driver_abi.hpp"
 
 namespace lbrsim::analysis {
 

@@ -3,7 +3,7 @@
 
 #include <map>
 #include <optional>
-#include <string>
+
 #include "app/analysis/path_counts.hpp"
 #include "app/analysis/profile.hpp"
 #include "models/os/observer.hpp"

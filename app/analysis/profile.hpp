@@ -7,7 +7,6 @@
 #include <string>
 
 #include "app/analysis/path_counts.hpp"
-#include "models/os/observer.hpp"
 
 namespace lbrsim::analysis {
 

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "app/analysis/branch_filter.hpp"
-#include "app/analysis/call_stack.hpp"
 #include "app/analysis/sample.hpp"
 #include "app/analysis/stack_tally.hpp"
 #include "app/analysis/statistics.hpp"

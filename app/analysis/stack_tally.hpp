@@ -2,6 +2,7 @@
 
 #include <span>
 #include <vector>
+
 #include "app/analysis/call_stack.hpp"
 #include "app/analysis/statistics.hpp"
 #include "models/kernel/driver_abi.hpp"

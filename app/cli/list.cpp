@@ -1,8 +1,6 @@
 // `lbrsim list`: the declarations as tables, for the terminal and for the docs.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "app/cli/simulation_flags.hpp"
 #include "app/config/catalogue.hpp"
 #include "app/config/layers.hpp"

@@ -1,6 +1,7 @@
 #include "app/config/effective.hpp"
 
 #include <algorithm>
+
 #include "app/config/catalogue.hpp"
 
 namespace lbrsim::config {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+
 #include "app/config/run_config.hpp"
 
 namespace lbrsim::config {

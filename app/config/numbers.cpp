@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+
 #include "app/config/text.hpp"
 
 namespace lbrsim::config {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string_view>
+
 #include "common/types.hpp"
 
 namespace lbrsim::config {

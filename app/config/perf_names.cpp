@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "app/config/numbers.hpp"
 #include "app/config/text.hpp"
 #include "common/error.hpp"

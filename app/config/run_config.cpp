@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "app/config/catalogue.hpp"
 #include "app/config/numbers.hpp"
 #include "app/config/perf_names.hpp"
 #include "app/config/text.hpp"

@@ -1,7 +1,7 @@
 #include "app/config/shell_words.hpp"
 
 #include <cstdlib>
-#include <utility>
+
 #include "app/config/text.hpp"
 #include "common/error.hpp"
 

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
+
 #include <cstdlib>
 #include <filesystem>
+
 #include "app/config/text.hpp"
 
 namespace lbrsim::config {

@@ -3,6 +3,7 @@
 
 #include <set>
 #include <string>
+
 #include "models/os/config.hpp"
 
 namespace lbrsim::config {

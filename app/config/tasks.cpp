@@ -1,9 +1,7 @@
 #include "app/config/tasks.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "app/config/catalogue.hpp"

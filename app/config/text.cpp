@@ -2,12 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
-#include <cmath>
 #include <numeric>
-#include <utility>
-
-#include "common/error.hpp"
+#include <optional>
 
 namespace lbrsim::config {
 namespace {

@@ -1,12 +1,9 @@
 // Names as people type them, and as messages show them.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "common/types.hpp"
 
 namespace lbrsim::config {
 

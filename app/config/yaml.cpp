@@ -1,20 +1,10 @@
 #include "app/config/yaml.hpp"
 
-#include <yaml-cpp/emitter.h>
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/exceptions.h>
-#include <yaml-cpp/parser.h>
-
-#include <cerrno>
-#include <cstring>
+#include <algorithm>
 #include <filesystem>
-#include <fstream>
-#include <map>
-#include <sstream>
+#include <functional>
 #include <utility>
 
-#include <algorithm>
-#include <functional>
 #include "app/config/text.hpp"
 #include "common/error.hpp"
 

@@ -1,4 +1,5 @@
 #include <yaml-cpp/emitter.h>
+
 #include "app/config/yaml.hpp"
 
 namespace lbrsim::config {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+
 #include <filesystem>
 #include <fstream>
 #include <sstream>

@@ -1,6 +1,7 @@
 #include "app/output/table.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 
 namespace lbrsim::output {

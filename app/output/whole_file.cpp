@@ -1,13 +1,9 @@
 #include "app/output/whole_file.hpp"
 
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
 #include <fstream>
 #include <sstream>
 
 #include "app/output/pending_file.hpp"
-#include "common/error.hpp"
 
 namespace lbrsim::output {
 

@@ -2,9 +2,11 @@
 
 #include <sys/wait.h>
 #include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+
 #include "app/simulation/run.hpp"
 #include "common/error.hpp"
 

@@ -1,8 +1,10 @@
 #include "app/simulation/outputs.hpp"
 
 #include <sys/stat.h>
+
 #include <filesystem>
 #include <fstream>
+
 #include "app/config/effective.hpp"
 #include "app/config/task_paths.hpp"
 #include "app/output/digests.hpp"

@@ -4,6 +4,7 @@
 #include <list>
 #include <string>
 #include <vector>
+
 #include "app/config/run_config.hpp"
 #include "app/output/exact_profile.hpp"
 #include "app/output/pending_file.hpp"

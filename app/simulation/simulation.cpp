@@ -1,19 +1,6 @@
 #include "app/simulation/simulation.hpp"
 
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <list>
-
-#include "app/config/effective.hpp"
-#include "app/output/pending_file.hpp"
 #include "app/simulation/run.hpp"
-#include "common/error.hpp"
-#include "models/kernel/image.hpp"
 
 namespace lbrsim::simulation {
 namespace {

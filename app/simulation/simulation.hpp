@@ -1,8 +1,6 @@
 // One simulation, from its settings to its files.
 #pragma once
 
-#include <string>
-
 #include "app/config/run_config.hpp"
 #include "app/simulation/outputs.hpp"
 

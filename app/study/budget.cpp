@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/config/sampling.hpp"
 #include "app/study/estimate.hpp"
 #include "common/error.hpp"
 

@@ -1,7 +1,9 @@
 #include "app/study/csv.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "app/output/table.hpp"
 
 namespace lbrsim::study {

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+
 #include "app/study/plan.hpp"
 
 namespace lbrsim::study {

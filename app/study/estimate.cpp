@@ -1,6 +1,7 @@
 #include "app/study/estimate.hpp"
 
 #include <fmt/core.h>
+
 #include <array>
 #include <cmath>
 #include <numeric>

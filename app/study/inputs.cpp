@@ -1,14 +1,11 @@
 #include "app/study/inputs.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <filesystem>
-#include <fstream>
 #include <set>
 
 #include "app/config/task_paths.hpp"
-#include "app/config/text.hpp"
 #include "app/study/folder.hpp"
 
 namespace lbrsim::study {

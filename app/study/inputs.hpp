@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "app/output/digests.hpp"
 #include "app/study/study.hpp"
 

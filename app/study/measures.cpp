@@ -1,11 +1,6 @@
 #include "app/study/measures.hpp"
 
-#include <fmt/core.h>
-
-#include <array>
-#include <cmath>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 namespace lbrsim::study {
 namespace {

@@ -1,8 +1,10 @@
 // From a study file to a Study.
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <set>
+
 #include "app/config/catalogue.hpp"
 #include "app/config/effective.hpp"
 #include "app/config/layers.hpp"

@@ -3,18 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <set>
-
-#include "app/config/catalogue.hpp"
-#include "app/config/effective.hpp"
-#include "app/config/layers.hpp"
-#include "app/config/numbers.hpp"
-#include "app/config/shell_words.hpp"
-#include "app/config/text.hpp"
-#include "app/simulation/check.hpp"
-#include "app/study/measures.hpp"
-#include "common/error.hpp"
 
 namespace lbrsim::study {
 

@@ -1,11 +1,7 @@
 #include "app/study/summary.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 #include <functional>
-#include <limits>
 
 namespace lbrsim::study {
 namespace {

@@ -1,6 +1,7 @@
 #include "app/study/verdict.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "app/study/summary.hpp"
 
 namespace lbrsim::study {

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <cstdio>
+
 #include "common/random.hpp"
 
 namespace lbrsim::os {

@@ -1,7 +1,6 @@
 #include "models/os/system.hpp"
 
 #include <fmt/core.h>
-#include <sys/wait.h>
 
 #include <utility>
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 #include <vector>
+
 #include "models/platform/config.hpp"
 
 namespace lbrsim::platform {

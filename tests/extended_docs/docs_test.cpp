@@ -1,10 +1,10 @@
-// Runs the `sh` blocks of each page in order, in a folder that looks like the checkout. A block
-// after "Save this as `NAME`" becomes that file. Blocks marked `bash` build, install or benchmark,
-// and are left to CI's own steps and to the package test.
-#include <gtest/gtest.h>
+// Runs the `sh` blocks of each page in order, in a fresh clone. A page that uses no script gets the
+// present build.
+#include <gmock/gmock.h>
 
 #include <algorithm>
 
+#include "tests/support/clone.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/process.hpp"
@@ -13,13 +13,20 @@ namespace lbrsim::test {
 namespace {
 
 std::vector<std::string> pages_with(const std::string& pattern) {
-  return split(run_ok({"grep", "-rlE", "--include=*.md", pattern, "README.md", "docs"},
-                      {.directory = source_path("")})
+  return split(run({"grep", "-rlE", "--include=*.md", pattern, "README.md", "docs"},
+                   {.directory = source_path("")})
                    .out,
                '\n');
 }
 
-std::string script_of(const std::string& page, const Scratch& scratch) {
+// These would start this test again, or build everything a second time.
+bool is_a_step_of_ci(const std::string& line) {
+  const std::vector<std::string> steps = split(read_file(source_path(".ci/run")), '\n');
+  return std::ranges::count(steps, line.substr(0, line.find("  "))) != 0;
+}
+
+// A block after "Save this as `NAME`" becomes a command that writes that file.
+std::string script_of(const std::string& page) {
   const std::string kSaveAs = "Save this as `";
   std::string script;
   std::string file_name;
@@ -27,7 +34,7 @@ std::string script_of(const std::string& page, const Scratch& scratch) {
   std::string block;
   for (const std::string& line : split(read_file(source_path(page)), '\n')) {
     if (line == "```") {
-      if (!file_name.empty()) scratch.write(file_name, block);
+      if (!file_name.empty()) script += "cat >" + file_name + " <<'END'\n" + block + "END\n";
       if (language == "sh") script += block;
       file_name.clear();
     } else if (line.starts_with("```")) {
@@ -35,7 +42,7 @@ std::string script_of(const std::string& page, const Scratch& scratch) {
       block.clear();
     } else if (const auto at = line.find(kSaveAs); at != std::string::npos) {
       file_name = split(line.substr(at + kSaveAs.size()), '`').front();
-    } else {
+    } else if (language != "sh" || !is_a_step_of_ci(line)) {
       block += line + '\n';
     }
   }
@@ -46,27 +53,37 @@ class Page : public testing::TestWithParam<std::string> {};
 
 TEST_P(Page, ItsCommandsWork) {
   const Scratch scratch;
-  run_ok({"ln", "-s", build_path(""), scratch.path("build")});
-  run_ok({"cp", "-r", source_path("configs"), scratch.path()});
-  const std::string script = script_of(GetParam(), scratch);
+  const std::string script = script_of(GetParam());
   ASSERT_NE(script, "");
-  const Outcome outcome = run({"env", "HOME=" + scratch.path(), "bash", "-ex", "-o", "pipefail",
-                               "-c", "PATH=$PWD/build:$PATH\n" + script},
-                              {.directory = scratch.path()});
+  clone_project(scratch.path());
+  if (script.find("scripts/") == std::string::npos) {
+    run_ok({"ln", "-s", build_path(""), scratch.path("build")});
+  } else if (script.starts_with("lbrsim ")) {
+    run_ok({scratch.path("scripts/build"), "lbrsim", "workloads"});
+  }
+  const Outcome outcome = run(
+      {"bash", "-ex", "-o", "pipefail", "-c", "source tests/extended_docs/shortcuts.sh\n" + script},
+      {.directory = scratch.path()});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
 INSTANTIATE_TEST_SUITE_P(Docs, Page, testing::ValuesIn(pages_with("^```sh$")),
                          [](const auto& page) {
                            std::string name = page.param;
-                           std::replace_if(
-                               name.begin(), name.end(),
-                               [](char c) { return std::isalnum(c) == 0; }, '_');
+                           std::ranges::replace_if(
+                               name, [](char c) { return std::isalnum(c) == 0; }, '_');
                            return name;
                          });
 
+TEST(Docs, NoCommandStandsOutsideAnShBlock) {
+  EXPECT_THAT(pages_with("^```(bash|shell|console)|^    (build/|scripts/|lbrsim |ctest |cmake )"),
+              testing::IsEmpty());
+}
+
 TEST(Docs, EachLinkLeadsToAFile) {
-  for (const std::string& page : pages_with(R"(\]\([^#h])")) {
+  const std::vector<std::string> pages = pages_with(R"(\]\([^#h])");
+  ASSERT_FALSE(pages.empty());
+  for (const std::string& page : pages) {
     const std::string folder = source_path(page.substr(0, page.find('/') + 1));
     const Command links{"grep", "-oP", R"(\]\(\K(?!http)[^)#]+)", source_path(page)};
     for (const std::string& link : split(run_ok(links).out, '\n')) {

@@ -1,2 +1,1 @@
 lbrsim_test(extended_package lbrsim::test_support)
-add_dependencies(extended_package_test lbrsim workloads)

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <sys/uio.h>
+
 #include <span>
 #include <vector>
+
 #include "models/os/calls/call.hpp"
 
 namespace lbrsim::os {

@@ -1,10 +1,7 @@
 // Waiting for children.
-#include <sched.h>
 #include <sys/wait.h>
-#include "isa/cpu.hpp"
-#include "isa/extended_state.hpp"
+
 #include "models/os/calls/call.hpp"
-#include "models/os/loader/program.hpp"
 #include "models/os/tasks/futex.hpp"
 #include "models/os/tasks/lifecycle.hpp"
 

@@ -1,10 +1,8 @@
 // fcntl, flock and ioctl.
-#include <sys/eventfd.h>
 #include <sys/file.h>
-#include <sys/inotify.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <unistd.h>
+
 #include "models/os/calls/call.hpp"
 
 namespace lbrsim::os {

@@ -1,8 +1,6 @@
 // Making, copying and closing descriptors, and the calls that only pass one on.
 #include <sys/eventfd.h>
-#include <sys/file.h>
 #include <sys/inotify.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

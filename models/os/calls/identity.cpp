@@ -1,7 +1,6 @@
 // Who a task is: its ids, its name and its thread-local base.
 #include <asm/prctl.h>
 #include <sys/prctl.h>
-#include <sys/sysinfo.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 

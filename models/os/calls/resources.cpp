@@ -1,10 +1,6 @@
 // Limits, usage and scheduling. There is one processor, one policy and one priority.
-#include <asm/prctl.h>
-#include <sys/prctl.h>
 #include <sys/sysinfo.h>
-#include <sys/utsname.h>
-#include <unistd.h>
-#include "isa/cpu.hpp"
+
 #include "models/os/calls/call.hpp"
 #include "models/os/tasks/lifecycle.hpp"
 

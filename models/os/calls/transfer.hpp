@@ -1,8 +1,6 @@
 // Moving bytes between guest memory and a file that may not be ready.
 #pragma once
 
-#include <sys/uio.h>
-
 #include "models/os/calls/buffers.hpp"
 #include "models/os/calls/call.hpp"
 

@@ -1,6 +1,7 @@
 #include "models/os/files/descriptor_table.hpp"
 
 #include <fcntl.h>
+
 #include "models/os/errno.hpp"
 
 namespace lbrsim::os {

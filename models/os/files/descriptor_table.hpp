@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+
 #include "models/os/files/file.hpp"
 
 namespace lbrsim::os {

@@ -10,7 +10,6 @@
 #include <charconv>
 
 #include "models/os/linux.hpp"
-#include "models/os/memory/mapped_file.hpp"
 
 namespace lbrsim::os {
 namespace {

@@ -1,6 +1,7 @@
 #include "models/os/loader/boot.hpp"
 
 #include <cstring>
+
 #include "isa/cpu.hpp"
 #include "models/os/loader/elf.hpp"
 

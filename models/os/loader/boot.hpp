@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+
 #include "models/os/linux.hpp"
 
 namespace lbrsim::os {

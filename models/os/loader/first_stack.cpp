@@ -1,6 +1,7 @@
 #include "models/os/loader/first_stack.hpp"
 
 #include <unistd.h>
+
 #include <array>
 
 namespace lbrsim::os {

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "common/error.hpp"
-#include "isa/cpu.hpp"
 #include "models/os/tasks/lifecycle.hpp"
 
 namespace lbrsim::os {

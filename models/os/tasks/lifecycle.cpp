@@ -1,7 +1,5 @@
 #include "models/os/tasks/lifecycle.hpp"
 
-#include <sys/wait.h>
-
 #include <utility>
 
 #include "models/os/linux.hpp"

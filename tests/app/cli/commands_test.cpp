@@ -23,6 +23,17 @@ TEST_F(Commands, HelpAndVersionGoToStdout) {
   }
 }
 
+TEST_F(Commands, TheExamplesOfHelpRun) {
+  write("corpus.txt", "words");
+  write("gzip.yaml", "tasks: [{command: gzip -c corpus.txt}]");
+  write("depth.yaml", "base: {tasks: [{command: ./app}]}\nsweep: {lbr.depth: [4, 8]}");
+  ok("cp /bin/true app; for command in record run sweep list; do\n"
+     "  lbrsim $command --help | sed '1,/^Examples:/d' | bash -e -o pipefail "
+     "|| exit\n"
+     "done");
+  EXPECT_THAT(files(), AllOf(HasSubstr("app.data"), HasSubstr("again/"), HasSubstr("report.html")));
+}
+
 TEST_F(Commands, MistakesAreNamedAndLeaveNothing) {
   const std::pair<const char*, const char*> cases[] = {
       {"", "Usage: lbrsim"},

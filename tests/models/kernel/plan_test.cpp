@@ -1,9 +1,9 @@
 // What the driver decides beyond Linux's tables: our own filters, modes and policies.
+#include "models/kernel/driver/plan.hpp"
+
 #include <gmock/gmock.h>
 
 #include <map>
-
-#include "models/kernel/driver/plan.hpp"
 
 namespace lbrsim::test {
 namespace {
