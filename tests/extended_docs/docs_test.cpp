@@ -22,7 +22,8 @@ std::vector<std::string> pages_with(const std::string& pattern) {
 // These would start this test again, or build everything a second time.
 bool is_a_step_of_ci(const std::string& line) {
   const std::vector<std::string> steps = split(read_file(source_path(".ci/run")), '\n');
-  return std::ranges::count(steps, line.substr(0, line.find("  "))) != 0;
+  return line.starts_with("scripts/") &&
+         std::ranges::count(steps, line.substr(0, line.find("  "))) != 0;
 }
 
 // A block after "Save this as `NAME`" becomes a command that writes that file.

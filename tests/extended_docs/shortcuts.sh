@@ -2,6 +2,7 @@
 # Sourced before a page's commands, so that as written they are quick and change nothing outside.
 export PATH=$PWD/build:$PATH
 export SHRINK=32
+export CMAKE_PREFIX_PATH=$PWD/root/usr/local
 export PERF_BUILDID_DIR=$PWD/build-ids
 
 sudo() { DESTDIR=$PWD/root "$@"; }
