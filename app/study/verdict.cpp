@@ -19,6 +19,7 @@ struct Check {
   const Estimate* estimate = nullptr;  // Null if it was not measured.
   double slack = -kInfinity;           // What there is to spare, as a share of the limit.
   bool met = false;
+  bool within_reach = false;  // The better end of the interval meets it.
 
   Check(const CaseSummary& of_case, const Target& wanted) : summary(&of_case), target(&wanted) {
     const auto found = of_case.estimates.find(wanted.measure);
@@ -27,6 +28,7 @@ struct Check {
     const double spare = wanted.is_minimum ? estimate->mean - estimate->margin - wanted.limit
                                            : wanted.limit - estimate->mean - estimate->margin;
     met = wanted.is_strict ? spare > 0 : spare >= 0;
+    within_reach = met || spare + 2 * estimate->margin > 0;
     slack = wanted.limit == 0 ? spare : spare / std::abs(wanted.limit);
   }
 };
@@ -40,6 +42,7 @@ struct Standing {
 
   const Check& tightest() const { return checks.front(); }
   bool met() const { return tightest().met; }
+  bool within_reach() const { return std::ranges::all_of(checks, &Check::within_reach); }
 };
 
 Standing assess(const Study& study, std::span<const CaseSummary> cases, std::size_t design) {
@@ -90,6 +93,12 @@ void add_caveats(const Study& study, std::span<const Standing> all, const Standi
   if (failed > 0) {
     verdict.reasons.push_back(fmt::format(
         "Caution: {} of {} designs had a failed run and could not be judged", failed, all.size()));
+  }
+  const auto cheapest = std::ranges::find_if(all, &Standing::within_reach);
+  if (cheapest != all.end() && !cheapest->met()) {
+    verdict.reasons.push_back(fmt::format(
+        "Caution: {} is too close to call, as a target lies within its interval; add seeds",
+        study.design_name(cheapest->design)));
   }
   if (chosen.too_few_samples) {
     verdict.reasons.emplace_back("Caution: this design had runs with too few samples to judge");

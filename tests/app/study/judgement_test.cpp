@@ -68,6 +68,15 @@ TEST_F(Judge, HoldsTheWorseEndOfTheIntervalToTheTarget) {
   EXPECT_EQ(verdict().headline, "Recommendation: lbr.depth=64");
 }
 
+TEST_F(Judge, SaysWhenACheaperDesignIsTooCloseToCall) {
+  hard(16).estimates[kEdgeOverlap] = {0.88, 0.03};
+  EXPECT_THAT(verdict().reasons, Contains(HasSubstr("lbr.depth=16 is too close to call")));
+
+  hard(16).estimates[kEdgeOverlap] = {0.86, 0.03};
+  hard(64).estimates[kEdgeOverlap] = {0.88, 0.03};
+  EXPECT_THAT(verdict().reasons, testing::Not(Contains(HasSubstr("too close to call"))));
+}
+
 TEST_F(Judge, OnlyAStrictTargetRefusesItsLimit) {
   hard(16).estimates[kEdgeOverlap] = {0.9};
   EXPECT_EQ(verdict().headline, "Recommendation: lbr.depth=16");
