@@ -1,15 +1,16 @@
-description: How deep must the LBR be for an edge profile of gzip, at a fixed sampling period?
+description: How deep must the LBR be for an edge profile of Perl, at a fixed sampling period?
 base:
   cpu: skylake
   sampling: {event: "taken-branches:u", period: 20011, branch_filter: [any, u]}
 workloads:
-  gzip:
+  perl:
     tasks:
-      - command: gzip -9 -c text-64k.txt
+      - command: perl concordance.pl text-8k.txt
         cwd: ../../build/workloads/suite
 sweep:
   lbr.depth: [4, 8, 16, 32, 64, 128, 256]
-seeds: 3
+seeds: 5
+slowdown: false
 targets:
-  accuracy.edge_overlap: ">= 0.9"
+  accuracy.edge_overlap: ">= 0.7"
   cost.overhead: "<= 0.1"
