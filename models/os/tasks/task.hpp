@@ -71,6 +71,7 @@ struct Watch {
   int fd;
   short events;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer.
   auto operator<=>(const Watch&) const = default;
 };
 
@@ -88,6 +89,7 @@ struct FutexKey {
   const AddressSpace* memory = nullptr;
   u64 offset = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer.
   auto operator<=>(const FutexKey&) const = default;
 };
 
