@@ -58,7 +58,8 @@ const simulation::StatisticInfo& known_measure(const Node& place, const std::str
 
 Target read_target(const Node& node, const std::string& name) {
   const std::string expected = "a bound in quotes, such as \">= 0.98\" or \"< 2%\", for " + name;
-  Target target{known_measure(node, name).name};
+  const simulation::StatisticInfo& measure = known_measure(node, name);
+  Target target{measure.name};
   std::string bound = text_of(node, expected);
   std::erase(bound, ' ');
   target.is_minimum = bound.starts_with('>');
@@ -66,7 +67,7 @@ Target read_target(const Node& node, const std::string& name) {
   target.is_strict = bound[1] != '=';
   const auto limit = config::parse_real(bound.substr(target.is_strict ? 1 : 2));
   if (!limit) node.refuse("expected " + expected);
-  if (*limit > 1 && known_measure(node, name).unit == "share") {
+  if (*limit > 1 && measure.unit == "share") {
     node.refuse(fmt::format("{} is a share from 0 to 1; for per cent, write {}%", name, *limit));
   }
   target.limit = *limit;

@@ -7,12 +7,15 @@
 #include "models/os/config.hpp"
 #include "models/os/errno.hpp"
 #include "models/os/files/files_read.hpp"
-#include "models/os/files/temporary_folder.hpp"
 #include "models/os/memory/mapped_file.hpp"
 #include "models/os/statistics.hpp"
 #include "models/os/tasks/scheduler.hpp"
 #include "models/os/tasks/sleepers.hpp"
 #include "models/os/tasks/timers.hpp"
+
+namespace lbrsim {
+class TemporaryFolder;
+}
 
 namespace lbrsim::os {
 
@@ -50,7 +53,10 @@ struct Linux {
   Frames frames;
   PageTable kernel_table;
   MappedFiles mapped_files;
-  TemporaryFolder temporary_folder;
+  // Behind kOwnTemporaryFolder, once it is wanted. It stays open, as a guest could put a link
+  // there.
+  std::shared_ptr<TemporaryFolder> temporary_folder;
+  FilePtr open_temporary_folder;
   FilesRead files_read;
 
   u32 last_id = kLauncherPid;

@@ -1,25 +1,14 @@
 #include "tests/support/files.hpp"
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
-#include <system_error>
 
 namespace lbrsim::test {
 
 namespace fs = std::filesystem;
 
-Scratch::Scratch() : path_(fs::canonical(fs::temp_directory_path()) / "lbrsim-test-XXXXXX") {
-  if (mkdtemp(path_.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), path_);
-  }
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
+Scratch::Scratch() : path_(fs::canonical(folder_.path())) {}
 
 std::string Scratch::write(const std::string& name, const std::string& content) const {
   const fs::path file = path(name);

@@ -3,15 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "common/temporary_folder.hpp"
+
 namespace lbrsim::test {
 
 // A new, empty folder that is removed with the object.
 class Scratch {
  public:
   Scratch();
-  ~Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
 
   const std::string& path() const { return path_; }
   std::string path(const std::string& name) const { return path_ + "/" + name; }
@@ -20,6 +19,7 @@ class Scratch {
   std::string write(const std::string& name, const std::string& content) const;
 
  private:
+  TemporaryFolder folder_;
   std::string path_;
 };
 

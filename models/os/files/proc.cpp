@@ -9,6 +9,7 @@
 
 #include <charconv>
 
+#include "common/temporary_folder.hpp"
 #include "models/os/linux.hpp"
 
 namespace lbrsim::os {
@@ -196,7 +197,14 @@ ProcEntry find(Linux& os, const Thread& caller, std::string_view path) {
   if (name == "thread-self") {
     return link(fmt::format("{}/task/{}", caller.process->pid, caller.tid));
   }
-  if (name == "tmp") return link(os.temporary_folder.open());
+  if (name == "tmp") {
+    if (!os.open_temporary_folder) {
+      os.temporary_folder = std::make_shared<TemporaryFolder>();
+      os.open_temporary_folder =
+          std::make_shared<File>(open(os.temporary_folder->path().c_str(), O_PATH | O_CLOEXEC));
+    }
+    return link(os.open_temporary_folder);
+  }
   if (name == "uptime") {
     return text(fmt::format("{:.2f} 0.00\n", static_cast<double>(os.clock.now()) / kSecond));
   }

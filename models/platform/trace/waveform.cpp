@@ -2,9 +2,9 @@
 
 #include <sysc/tracing/sc_tracing_ids.h>
 
-#include <filesystem>
 #include <sstream>
 
+#include "common/temporary_folder.hpp"
 #include "models/interfaces/fresh_simulation.hpp"
 
 namespace lbrsim::platform {
@@ -47,9 +47,8 @@ void Waveform::set_state(u64 cycle, bool user, const lbr::Snapshot& lbr) {
 void Waveform::write(const sc_core::sc_time& period, u64 last_cycle) {
   using namespace sc_core;
   // SystemC adds an extension of its own to the name, so it writes elsewhere first.
-  std::string folder = std::filesystem::temp_directory_path() / "lbrsim-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) throw Error("cannot make " + folder + " for the waveform");
-  const std::string draft = folder + "/draft";
+  const TemporaryFolder folder;
+  const std::string draft = folder.path() + "/draft";
   {
     const FreshSimulation replay;
     sc_report_handler::set_actions(SC_ID_TRACING_TIMESCALE_UNIT_, SC_DO_NOTHING);
@@ -84,7 +83,6 @@ void Waveform::write(const sc_core::sc_time& period, u64 last_cycle) {
   }
   std::ostringstream text;
   text << std::ifstream(draft + ".vcd").rdbuf();
-  std::filesystem::remove_all(folder);
   file_.write(text.view());
   file_.close();
 }
