@@ -138,7 +138,7 @@ struct Legs {
 };
 
 // The most branches that a leg has.
-inline constexpr unsigned kMaxLegBranches = 16;
+inline constexpr unsigned kMaxLegBranches = 7;
 
 // Writes a leg's branches from `out` on, and returns their end. `before` counts instructions.
 inline RetiredBranch* spell_leg(const Leg& leg, u64 before, const Pace& pace, bool user,

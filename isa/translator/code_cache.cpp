@@ -15,7 +15,7 @@ constexpr u64 kEnd = 128 * bit(20);
 
 constexpr u64 kMostUnitBytes = 64 * bit(10);
 // What a unit can ask for, or a run that ends in a new edge.
-constexpr u64 kMostNewEntrances = 2 * kMaxLegBranches;
+constexpr u64 kMostNewEntrances = 2 * (kMaxLegBranches + 1);
 
 }  // namespace
 

@@ -19,7 +19,8 @@ using Entrance = std::array<const u8*, 2>;
 struct TraceWord {
   static constexpr unsigned kIdBits = 22;
   static constexpr u32 kMostLegs = bit(kIdBits - LegId::kKindBits);
-  static constexpr u32 kMostBranches = 7;
+  static constexpr u32 kMostBranches = kMaxLegBranches;
+  static_assert(kMostBranches == low_bits(3));
   static constexpr u32 kMostInstructions = 127;
 
   static u32 of(u32 number, const Leg& leg) {

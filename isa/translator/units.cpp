@@ -8,7 +8,6 @@ namespace lbrsim::isa::translator {
 namespace {
 
 static_assert(TraceWord::kMostInstructions < bit(StepId::kIndexBits));
-static_assert(TraceWord::kMostBranches <= kMaxLegBranches);
 // A unit is charged for its worst case, so a long one would fit in few windows.
 constexpr u64 kMostCycles = 20'000;
 constexpr u32 kNoMoreTries = ~u32{0};

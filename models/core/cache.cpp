@@ -19,29 +19,17 @@ Cache::Cache(const CacheConfig& config, Cache* next, unsigned memory_latency,
     storage_[group] = in_all_lanes(-1);
   }
   fields_ = reinterpret_cast<i32*>(storage_.data());
+  for (u32 way = 0; way < kMaxWays; ++way) {
+    way_numbers_[way / kLanes][way % kLanes] = way < ways_ ? static_cast<i32>(way) : -1;
+  }
 }
 
-// Each way's key is its age and then its number, so the greatest key names the victim.
-Cache::Place Cache::fill(Place set, u32 line, Ticks time) {
-  using Ages = u32 __attribute__((vector_size(sizeof(Times))));
-  Times keys{};
-  Times ways{0, 1, 2, 3, 4, 5, 6, 7};
-  for (Place group = set; group < set + set_size_; group += kGroupSize, ways += kLanes) {
-    const Ages ages = uses_ - reinterpret_cast<Ages>(load_lanes(group + kLastUse));
-    const auto shifted = reinterpret_cast<Times>((ages < kOldest ? ages : kOldest) * u32{kMaxWays});
-    keys = later(keys, (shifted + ways) & (ways < static_cast<i32>(ways_)));
-  }
-  const u32 way = static_cast<u32>(latest(keys)) % kMaxWays;
-  const Place place = set + way / kLanes * kGroupSize + way % kLanes;
-  *place = static_cast<i32>(line);
-  place[kRequested] = 0;
-  if (history_ != nullptr && history_->is_recent(line * kLineBytes, bytes_)) {
-    place[kArrival] = 0;
-    return place;
-  }
+Cache::Place Cache::fill(u32 line, Ticks time) { return replace_oldest(line, time); }
+
+Ticks Cache::from_memory(u32 line, Ticks time) {
+  if (history_ != nullptr && history_->is_recent(line * kLineBytes, bytes_)) return 0;
   ++fills_;
-  place[kArrival] = next_ != nullptr ? next_->access(line, time) : time + memory_latency_;
-  return place;
+  return time + memory_latency_;
 }
 
 // The first request for a line also fetches the next ones, up to the end of its page.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <vector>
 
@@ -35,12 +36,13 @@ class Cache {
   Place any_place() { return fields_; }
   static bool holds(Place place, u32 line) { return *place == static_cast<i32>(line); }
   [[gnu::always_inline]] Place find_or_fill(u32 line, Ticks time) {
-    const Place set = fields_ + u64{(line & set_mask_) * set_size_};
-    for (Place group = set; group < set + set_size_; group += kGroupSize) {
-      const unsigned found = lanes_where(load_lanes(group) == static_cast<i32>(line));
-      if (found != 0) return group + std::countr_zero(found);
-    }
-    return fill(set, line, time);
+    const Place found = find(line);
+    return found != nullptr ? found : fill(line, time);
+  }
+  // The same, for a line that is likely to miss.
+  [[gnu::always_inline]] Place fill_or_find(u32 line, Ticks time) {
+    const Place found = find(line);
+    return found != nullptr ? found : replace_oldest(line, time);
   }
   // Returns when the line arrives.
   Ticks touch(Place place) {
@@ -76,9 +78,47 @@ class Cache {
     return arrival;
   }
 
-  Place fill(Place set, u32 line, Ticks time);
+  Place set_of(u32 line) const { return fields_ + u64{(line & set_mask_) * set_size_}; }
+
+  [[gnu::always_inline]] Place find(u32 line) const {
+    const Place set = set_of(line);
+    for (u64 group = 0;;) {
+      const unsigned found = lanes_where(load_lanes(set + group) == static_cast<i32>(line));
+      if (found != 0) return set + group + std::countr_zero(found);
+      if ((group += kGroupSize) == set_size_) return nullptr;
+    }
+  }
+
+  // Each way's key is its age and then its number, so the greatest key names it.
+  [[gnu::always_inline]] Place oldest_in(Place set) const {
+    const auto keys_of = [&](u32 group) {
+      const Times last_uses = load_lanes(set + u64{group} * kGroupSize + kLastUse);
+      const __m256i ages =
+          _mm256_min_epu32(_mm256_sub_epi32(_mm256_set1_epi32(static_cast<i32>(uses_)),
+                                            reinterpret_cast<__m256i>(last_uses)),
+                           _mm256_set1_epi32(kOldest));
+      return reinterpret_cast<Times>(ages) * i32{kMaxWays} | way_numbers_[group];
+    };
+    Times keys = keys_of(0);
+    for (u32 group = 1; group * kLanes < ways_; ++group) keys = later(keys, keys_of(group));
+    const u32 way = static_cast<u32>(latest(keys)) % kMaxWays;
+    return set + way / kLanes * kGroupSize + way % kLanes;
+  }
+
+  [[gnu::always_inline]] Place replace_oldest(u32 line, Ticks time) {
+    const Place place = oldest_in(set_of(line));
+    fills_ += next_ != nullptr ? 1 : 0;
+    place[kArrival] = next_ != nullptr ? next_->access(line, time) : from_memory(line, time);
+    *place = static_cast<i32>(line);
+    place[kRequested] = 0;
+    return place;
+  }
+
+  Place fill(u32 line, Ticks time);
+  Ticks from_memory(u32 line, Ticks time);
   void prefetch_after(u32 line, Ticks time);
 
+  std::array<Times, kMaxWays / kLanes> way_numbers_;  // Negative beyond the last way.
   std::vector<Times> storage_;
   i32* fields_;
   u32 uses_ = kOldest;

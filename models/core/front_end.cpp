@@ -35,14 +35,18 @@ void FrontEnd::fetch_bytes(const TimedBlock& timed) {
   passed_branch_ = timed.has_branch;
   decoded_up_to_ = timed.address + timed.bytes;
   decoded_instructions_ += timed.instructions;
+  fetch_lines(timed);
+}
 
-  const u32 first_line = line_of(timed.physical);
-  const u32 last_line = line_of(timed.physical + timed.bytes - 1);
-  const Ticks translated = time_ + tlb_.delay(first_line);
-  if (timed.first_line_place == nullptr) timed.first_line_place = l1i_.any_place();
-  Ticks arrival = l1i_.access(first_line, translated, timed.first_line_place);
-  for (u32 line = first_line; line != last_line;) {
-    arrival = std::max(arrival, l1i_.access(++line, translated));
+void FrontEnd::fetch_lines(const TimedBlock& timed) {
+  const Ticks translated = time_ + tlb_.delay(timed.first_line);
+  if (timed.first_line_place == nullptr) {
+    timed.first_line_place = timed.last_line_place = l1i_.any_place();
+  }
+  Ticks arrival = l1i_.access(timed.first_line, translated, timed.first_line_place);
+  if (timed.last_line == timed.first_line) timed.last_line_place = timed.first_line_place;
+  for (u32 line = timed.first_line; line != timed.last_line;) {
+    arrival = std::max(arrival, l1i_.access(++line, translated, timed.last_line_place));
   }
   if (arrival > time_) predecoded_ = time_ = arrival;
 }

@@ -71,6 +71,7 @@ class FrontEnd {
 
   bool is_cached(const TimedBlock& timed) const { return uop_fills_ <= timed.cached_until; }
   void fetch_bytes(const TimedBlock& timed);
+  void fetch_lines(const TimedBlock& timed);
 
   Ticks decode(const Passages& passages, Ticks start) {
     const Passage marking = passages.predecode[predecode_state_];

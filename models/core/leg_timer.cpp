@@ -90,6 +90,7 @@ void LegTimer::forget_code() {
   writer_->clear();
   code_of_leg_.clear();
   runs_of_leg_.clear();
+  written_.clear();
 }
 
 void LegTimer::time_without_code(LegId id, const Translator& translator) {
@@ -101,18 +102,21 @@ void LegTimer::time_without_code(LegId id, const Translator& translator) {
     if (block->branch == BranchKind::none) continue;
     next_stamp_++->bits = pipeline_.retired_;
     if (ends_taken && &block == &blocks.back()) pipeline_.take_branch();
-    if (next_stamp_ == surprise_ends_at_) meet_surprise(pipeline_.last_segment_->lane_count - 1);
+    if (next_stamp_ == surprise_ends_at_) meet_surprise();
   }
   u32& runs = runs_of_leg_[id.number()];
   if (runs < hot_runs_ && ++runs == hot_runs_ && !writer_->is_full()) {
-    code_of_leg_[id.number()] = writer_->write_leg(blocks, ends_taken);
+    // The legs of an indirect branch differ only in their targets.
+    const u8*& code = written_[{translator.unit_of(id).number, blocks.size(), ends_taken}];
+    if (code == nullptr) code = writer_->write_leg(blocks, ends_taken);
+    code_of_leg_[id.number()] = code;
   }
 }
 
-void LegTimer::meet_surprise(unsigned branch_lane) {
+void LegTimer::meet_surprise() {
   const Prediction prediction = surprises_[surprises_met_++].prediction;
   if (prediction == Prediction::wrong) next_stamp_[-1].bits |= Stamp::kMispredicted;
-  pipeline_.redirect(prediction, branch_lane);
+  pipeline_.redirect(prediction);
   await_surprise();
 }
 

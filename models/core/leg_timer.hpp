@@ -2,6 +2,7 @@
 // their branches' times for the observers. A leg that runs often gets timing code of its own.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -50,7 +51,7 @@ class LegTimer {
   u32 branch_count() const { return static_cast<u32>(next_stamp_ - stamps_.data()); }
   void forget_code();
   void time_without_code(LegId id, const isa::translator::Translator& translator);
-  void meet_surprise(unsigned branch_lane);
+  void meet_surprise();
   void await_surprise();
 
   // How far the run has been timed. The timing code moves these too.
@@ -72,6 +73,7 @@ class LegTimer {
   u64 edition_ = 0;
   std::vector<const u8*> code_of_leg_;  // These two are by a leg's number.
   std::vector<u32> runs_of_leg_;
+  std::map<std::tuple<u32, std::size_t, bool>, const u8*> written_;  // By unit, blocks and ending.
 
   u32 leg_count_ = 0;
   std::vector<Surprise> surprises_;

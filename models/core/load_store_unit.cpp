@@ -18,7 +18,7 @@ LoadStoreUnit::LoadStoreUnit(const Config& config, Cache& l2, Tlb& shared_tlb)
 
 Ticks LoadStoreUnit::access(u32 line, Ticks time) {
   time += tlb_.delay(line);
-  const Cache::Place place = place_of(line) = l1d_.find_or_fill(line, time);
+  const Cache::Place place = place_of(line) = l1d_.fill_or_find(line, time);
   return std::max(time + hit_latency_, l1d_.touch(place));
 }
 
@@ -27,8 +27,8 @@ const LoadStoreUnit::Store* LoadStoreUnit::last_overlapping_store(u64 address, u
   const auto overlaps = [&](const Store& store, u32 margin) {
     const u32 size = store.key % (1 << kSizeBits);
     const i32 ahead = static_cast<i32>(store.key - size - start) >> kSizeBits;
-    return size != 0 && ahead < static_cast<i32>(bytes + margin) &&
-           -ahead < static_cast<i32>(size + margin);
+    // One comparison for both sides, as the host cannot predict on which an unrelated store is.
+    return static_cast<u32>(ahead) + size + margin - 1 < bytes + size + 2 * margin - 1 && size != 0;
   };
   const Store& first = last_store_to(address);
   const Store& last = last_store_to(address + bytes - 1);

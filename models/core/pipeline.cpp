@@ -52,8 +52,7 @@ Pipeline::Pipeline(const Config& config, const isa::Cpu& cpu, u64 hot_runs)
   const Queue::Taken stores = store_queue_.take(segment.stores);
   // These times are the same in all lanes, where a maximum costs least and the columns need them.
   const Times room = later(later(spread(*slots.last_free), spread(scheduler_free_)),
-                           later(spread(*loads.last_free) & -Ticks{segment.loads != 0},
-                                 spread(*stores.last_free) & -Ticks{segment.stores != 0}));
+                           later(spread(*loads.last_free), spread(*stores.last_free)));
   const Times unstalled = later(spread(renamed_), room - spread(segment.rename_time));
   const Times renamed = front_end_.deliver(segment, unstalled);
   top_down_.front_end += static_cast<u32>((renamed - unstalled)[0]);
@@ -224,12 +223,12 @@ void Pipeline::keep_stages(Ticks renamed, Ticks issued, Ticks completed) {
 
 // The wrong path fills the ROB at most; from then until the redirect it is the back end that
 // stalls.
-void Pipeline::redirect(Prediction prediction, unsigned branch_lane) {
+void Pipeline::redirect(Prediction prediction) {
   if (prediction == Prediction::at_decode) {
     return front_end_.restart(front_end_.time() + ticks_of(config_.decode_stages));
   }
   const Ticks refill = ticks_of(config_.frontend_stages + config_.schedule_stages);
-  const Ticks resumes = std::max(renamed_, lane_time(branch_lane) + refill);
+  const Ticks resumes = std::max(renamed_, lane_time(last_segment_->lane_count - 1) + refill);
   top_down_.bad_speculation +=
       std::min(resumes - renamed_, refill + ticks_for(config_.reorder_buffer, config_.width));
   front_end_.restart(renamed_ = resumes);

@@ -44,7 +44,7 @@ class Pipeline {
   [[gnu::always_inline]] void steer(Prediction prediction, bool taken) {
     if (taken) take_branch();
     if (prediction != Prediction::correct) [[unlikely]] {
-      redirect(prediction, last_segment_->lane_count - 1);
+      redirect(prediction);
     }
   }
 
@@ -126,7 +126,7 @@ class Pipeline {
   void run_segments(const isa::MemoryUse* uses);
   void step(const isa::MemoryUse* uses);
 
-  void redirect(Prediction prediction, unsigned branch_lane);
+  void redirect(Prediction prediction);
   void keep_stages(Ticks renamed, Ticks issued, Ticks completed);
   void drain_and_wait(u64 cycles);
   void wait_for_front_end();

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "isa/instruction.hpp"
+#include "models/core/cache.hpp"
 #include "models/core/segments.hpp"
 
 namespace lbrsim::core {
@@ -72,7 +73,8 @@ std::unique_ptr<TimedBlock> pack(const isa::Block& block, const Segments& all) {
   timed->has_branch = block.branch != BranchKind::none;
   timed->bytes = static_cast<u16>(block.end - block.address);
   timed->address = block.address;
-  timed->physical = block.physical;
+  timed->first_line = line_of(block.physical);
+  timed->last_line = line_of(block.physical + timed->bytes - 1);
   timed->columns_at = columns_at;
   timed->accesses_at = accesses_at;
   timed->steps_at = steps_at;

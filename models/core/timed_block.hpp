@@ -44,10 +44,8 @@ struct Step {
   u16 latency;  // In cycles.
 };
 
-struct Segment {
-  Times after_start;
-  std::array<Times, kUsualInputs> after_input;
-
+// Timing code reads only the first of the host's cache lines.
+struct alignas(64) Segment {
   std::array<u16, kLanes> port_work;  // For the first vector of groups.
   Ticks port_time;                    // The most that it adds to any group.
   Ticks rename_time;
@@ -57,6 +55,14 @@ struct Segment {
   u8 slots;
   u8 loads;
   u8 stores;
+  Passages passages;
+  u8 lane_count;
+  u8 guesses;
+  bool has_rare_ports;
+  bool ends_with_fence;
+
+  Times after_start;
+  std::array<Times, kUsualInputs> after_input;
   u8 access_count;
   u8 input_count;
   bool has_rare_work;  // More than the usual inputs, ports beyond the first vector, or a guess.
@@ -66,12 +72,6 @@ struct Segment {
   bool is_last;
   std::array<u8, kMostInputs> inputs;
   std::array<i8, kValueCount> lane_of;  // For each Value; negative if the segment leaves it alone.
-
-  u8 lane_count;
-  u8 guesses;
-  bool has_rare_ports;
-  bool ends_with_fence;
-  Passages passages;
 };
 
 // Where the timing of a block has got to. A segment's columns are those of its inputs beyond the
@@ -84,10 +84,17 @@ struct Cursor {
 
 // Its arrays follow it in the same allocation, as the host's caches would miss once for each.
 struct alignas(64) TimedBlock : isa::BlockNotes {
+  u16 columns_at = 0;  // In bytes from the first segment.
+  u16 accesses_at = 0;
+  u16 steps_at = 0;
+  u32 most_cycles = 0;    // See Pipeline::most_cycles().
+  u32 serial_cycles = 0;  // For a system instruction, which has no segments.
+
   // The front end's state for this block: see FrontEnd.
-  mutable u64 cached_until = 0;
+  alignas(64) mutable u64 cached_until = 0;
   mutable u64 in_first_btb_until = 0;
-  mutable i32* first_line_place = nullptr;  // Where the L1I last had it.
+  mutable i32* first_line_place = nullptr;  // Where the L1I last had these two.
+  mutable i32* last_line_place = nullptr;
   mutable u8 decodings = 0;
 
   // As in the isa::Block, which the pipeline then need not touch.
@@ -95,18 +102,9 @@ struct alignas(64) TimedBlock : isa::BlockNotes {
   bool has_branch = false;
   u16 bytes = 0;
   u16 cached_size = 0;
+  u32 first_line = 0;
+  u32 last_line = 0;
   u64 address = 0;
-  u64 physical = 0;
-
-  // Its timing code, if that was written for this edition: see TimingWriter.
-  mutable const u8* code = nullptr;
-  mutable u32 code_edition = 0;
-
-  u16 columns_at = 0;  // In bytes from the first segment.
-  u16 accesses_at = 0;
-  u16 steps_at = 0;
-  u32 most_cycles = 0;    // See Pipeline::most_cycles().
-  u32 serial_cycles = 0;  // For a system instruction, which has no segments.
 
   Cursor start() const { return {at<Segment>(0), at<Times>(columns_at), at<Access>(accesses_at)}; }
   std::span<const Segment> segments() const {

@@ -2,78 +2,77 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <span>
 
-#include "models/predictor/conditional.hpp"
+#include "common/types.hpp"
 
 namespace lbrsim::predictor {
 
 inline constexpr unsigned kLanes = 8;
 using Lanes = u32 __attribute__((vector_size(4 * kLanes)));
 
-// Hashes of the last L branch outcomes for eight lengths L, kept up in one vector. Each is a
-// polynomial in the outcomes, so a step adds the newest and takes away the one that falls out.
+inline Lanes load_lanes(const u32* from) {
+  Lanes lanes;
+  std::memcpy(&lanes, from, sizeof lanes);
+  return lanes;
+}
+
+// Hashes of the last L branch outcomes, for any length L. It keeps a polynomial in all outcomes so
+// far, as that stood before each branch. Taking away the one from L branches before, brought up to
+// date, leaves the last L. So no branch's hashes wait for another's.
 class HistoryHashes {
  public:
   static constexpr unsigned kMaxLength = 1024;
+  static constexpr unsigned kMostAtOnce = 256;
 
-  explicit HistoryHashes(const std::array<unsigned, kLanes>& lengths) : lengths_(lengths) {
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
-      oldest_weight_[lane] = 1;
-      for (unsigned age = 0; age < lengths[lane]; ++age) oldest_weight_[lane] *= kBase;
-      newest_position_[lane] = lengths[lane] < kWord ? u32{1} << lengths[lane] : 0;
+  struct Length {
+    Length() = default;
+    explicit Length(unsigned outcomes) : outcomes(outcomes) {
+      for (unsigned age = 0; age < outcomes; ++age) weight *= kBase;
     }
-  }
 
-  // Gives `visit` each branch with the hashes of those before it, and adds its outcome.
-  [[gnu::always_inline]] void follow(std::span<const Conditional> branches, auto visit) {
-    while (!branches.empty()) {
-      const auto part = branches.first(std::min<u64>(branches.size(), kWord - count_ % kWord));
-      branches = branches.subspan(part.size());
-      // Copies, which the compiler can keep in registers.
-      Lanes hashes = hashes_, leaving = leaving_;
-      u32 newest_word = newest_word_;
-      for (const Conditional& branch : part) {
-        visit(branch, hashes);
-        const u32 outcome = branch.taken;
-        const Lanes outcomes = Lanes{} + outcome;
-        hashes = (hashes + (outcomes - (-(leaving & 1) & oldest_weight_))) * kBase;
-        leaving = (leaving | (-outcomes & newest_position_)) >> 1;
-        newest_word = newest_word >> 1 | outcome << (kWord - 1);
-      }
-      hashes_ = hashes;
-      leaving_ = leaving;
-      newest_word_ = newest_word;
-      count_ += part.size();
-      if (count_ % kWord == 0) refill();
+    u64 outcomes = 0;
+    Lanes weight = Lanes{} + 1;
+  };
+
+  // One of the branches that were last followed. Those after it make up the other lanes.
+  struct Branch {
+    u32 hash(const Length& length) const {
+      return *sum - length.weight[0] * *(sum - length.outcomes);
     }
+    Lanes hashes(const Length& length) const {
+      return load_lanes(sum) - length.weight * load_lanes(sum - length.outcomes);
+    }
+    // All ones where it was not taken.
+    Lanes fell_through() const {
+      return reinterpret_cast<Lanes>(load_lanes(sum + 1) == load_lanes(sum) * kBase);
+    }
+    Branch operator+(u64 later) const { return {sum + later}; }
+
+    const u32* sum;
+  };
+
+  // Adds `outcome(n)` for each of so many branches, and returns the first.
+  [[gnu::always_inline]] Branch follow(u64 count, auto outcome) {
+    if (newest_ + count + kLanes >= sums_.size()) [[unlikely]] {
+      std::copy_n(&sums_[newest_ - kMaxLength], kMaxLength + 1, sums_.begin());
+      newest_ = kMaxLength;
+    }
+    u32* const first = &sums_[newest_];
+    u32 sum = *first;
+    for (u64 branch = 0; branch < count; ++branch) {
+      first[branch + 1] = sum = (sum + outcome(branch)) * kBase;
+    }
+    newest_ += count;
+    return {first};
   }
 
  private:
   static constexpr u32 kBase = 0x9E37'79B1;
-  static constexpr unsigned kWord = 32;
 
-  u32& word_at(u64 position) { return words_[position / kWord % words_.size()]; }
-
-  // The next 32 outcomes to leave a long history are already known.
-  [[gnu::noinline]] void refill() {
-    word_at(count_ - kWord) = newest_word_;
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
-      if (lengths_[lane] < kWord) continue;
-      const u64 first = count_ - lengths_[lane];
-      const u64 two_words = u64{word_at(first + kWord)} << kWord | word_at(first);
-      leaving_[lane] = static_cast<u32>(two_words >> (first % kWord));
-    }
-  }
-
-  Lanes hashes_{};
-  Lanes leaving_{};          // Bit n is the outcome that falls out n steps from now.
-  Lanes oldest_weight_{};    // Of that outcome in the hash.
-  Lanes newest_position_{};  // Where a new outcome enters `leaving_`, in short histories.
-  u32 newest_word_ = 0;
-  u64 count_ = 0;
-  std::array<unsigned, kLanes> lengths_;
-  std::array<u32, 2 * kMaxLength / kWord> words_{};
+  u64 newest_ = kMaxLength;
+  std::array<u32, 3 * kMaxLength> sums_{};
 };
 
 }  // namespace lbrsim::predictor

@@ -1,6 +1,9 @@
 #include "models/predictor/predictor.hpp"
 
+#include <algorithm>
+
 #include "models/predictor/counters.hpp"
+#include "models/predictor/outlines.hpp"
 #include "models/predictor/tage.hpp"
 #include "models/predictor/targets.hpp"
 
@@ -28,77 +31,113 @@ class Unit final : public Predictor {
                                         ? Prediction::wrong
                                         : Prediction::correct;
     if (is_conditional && !branch.taken) return of_direction;
-    const BranchSite site{.from = branch.from, .length = branch.length, .kind = branch.kind};
-    return std::max(of_direction, target(site, branch.to));
+    return std::max(of_direction, resolve_target(branch));
   }
 
-  // Directions and targets share no state, so the targets can all go first.
+  // No two predictors share any state, so each takes all of its branches in a loop of its own.
   void resolve_legs(const Legs& legs, std::vector<Surprise>& surprises) override {
-    const std::span<const Conditional> conditionals = resolve_targets(legs);
+    legs_.take(legs);
+    wrong_targets_.clear();
+    look_up_targets(legs.ids);
+    resolve_indirect_branches(legs.ids);
+    resolve_returns(legs.ids);
+    if (wrong_targets_.size() > 1) std::ranges::sort(wrong_targets_, {}, &Surprise::branch);
+
     auto wrong_target = wrong_targets_.begin();
-    const auto on_wrong = [&](const Conditional& branch) {
-      const u32 index = first_branches_[branch.leg] + branch.site;
-      for (; wrong_target != wrong_targets_.end() && wrong_target->branch <= index;
+    for (const u32 conditional : wrong_directions()) {
+      const Outlines::Origin origin = legs_.origin_of(conditional);
+      const Surprise wrong = legs_.surprise(origin.leg(), origin.site(), Prediction::wrong);
+      for (; wrong_target != wrong_targets_.end() && wrong_target->branch <= wrong.branch;
            ++wrong_target) {
-        if (wrong_target->branch < index) surprises.push_back(*wrong_target);
+        if (wrong_target->branch < wrong.branch) surprises.push_back(*wrong_target);
       }
-      surprises.push_back({branch.leg, index, branch.site, Prediction::wrong});
-    };
-    if constexpr (requires { direction_.predict_each(conditionals, on_wrong); }) {
-      direction_.predict_each(conditionals, on_wrong);
-    } else {
-      for (const Conditional& branch : conditionals) {
-        if (is_mispredicted(branch.address, branch.taken)) on_wrong(branch);
-      }
+      surprises.push_back(wrong);
     }
     surprises.insert(surprises.end(), wrong_target, wrong_targets_.end());
   }
 
  private:
-  // Returns the conditional branches.
-  [[gnu::noinline]] std::span<const Conditional> resolve_targets(const Legs& legs) {
-    if (conditionals_.size() <= legs.branches) conditionals_.resize(2 * legs.branches + 1);
-    if (first_branches_.size() < legs.ids.size()) first_branches_.resize(2 * legs.ids.size());
-    wrong_targets_.clear();
-    const Leg* const known = legs.known.data();
-    Conditional* end = conditionals_.data();
-    u32 place = 0, branches = 0;
-    // In large code each of these misses the host's caches, and the loop below is hard to predict.
-    for (const LegId id : legs.ids) __builtin_prefetch(known[id.number()].sites);
-    for (const LegId id : legs.ids) {
-      const Leg& leg = known[id.number()];
-      if (id.taken() != BranchKind::none) targets_.prefetch(leg.sites[leg.branches - 1].from);
+  using enum BranchKind;
+  static constexpr Kinds kComputed = kinds(indirect_jump, indirect_call);
+
+  // What an indirect branch finds, in the history and in the BTB.
+  struct Clues {
+    u64 path;
+    u64 last_target;
+  };
+
+  Prediction resolve_target(const RetiredBranch& branch) {
+    const u64 path = std::exchange(path_, IndirectPredictor::path_after(path_, branch.to));
+    const auto judge = [](bool right) { return right ? Prediction::correct : Prediction::wrong; };
+    if (branch.kind == ret) return judge(returns_.move(true, 0) == branch.to);
+    if (is_call(branch.kind) && (branch.kind != zero_length_call || zero_length_call_pushes_)) {
+      returns_.move(false, branch.from + branch.length);
     }
-    for (const LegId id : legs.ids) {
-      const Leg leg = known[id.number()];
-      first_branches_[place] = branches;
-      branches += leg.branches;
-      for (u8 site = 0; site < leg.branches; ++site) {
-        *end++ = {leg.sites[site].from, place, site, false};
-      }
-      if (id.taken() != BranchKind::none) [[likely]] {
-        end[-1].taken = true;
-        end -= id.taken() != BranchKind::conditional ? 1 : 0;
-        const u8 last = leg.branches - 1;
-        const Prediction prediction = target(leg.sites[last], leg.to);
-        if (prediction != Prediction::correct) [[unlikely]] {
-          wrong_targets_.push_back({place, branches - 1, last, prediction});
-        }
-      }
-      ++place;
+    const u64 last_target = targets_.exchange(branch.from, branch.to);
+    if (is_indirect(branch.kind)) {
+      return judge(indirect_.is_predicted(branch.from, path, last_target, branch.to));
     }
-    return {conditionals_.data(), end};
+    return last_target == branch.to ? Prediction::correct : Prediction::at_decode;
   }
 
-  [[gnu::always_inline]] Prediction target(const BranchSite& site, u64 to) {
-    if (site.kind <= BranchKind::jump) return direct_target(site.from, to);
-    if (site.kind == BranchKind::ret) return judge(returns_.pop(), to);
-    if (is_call(site.kind) &&
-        (site.kind != BranchKind::zero_length_call || zero_length_call_pushes_)) {
-      returns_.push(site.from + site.length);
+  [[gnu::noinline]] void note_wrong_target(u32 place, const Outline& leg, Prediction prediction) {
+    wrong_targets_.push_back(legs_.surprise(place, leg.branches - 1, prediction));
+  }
+
+  [[gnu::noinline]] void look_up_targets(std::span<const LegId> ids) {
+    if (clues_.size() < ids.size()) clues_.resize(2 * ids.size());
+    Clues* const clues = clues_.data();
+    u64 path = path_;
+    for (u32 place = 0; const LegId id : ids) {
+      clues[place++].path = path;
+      const u64 if_taken = -u64{id.taken() != none};
+      path ^= (path ^ IndirectPredictor::path_after(path, legs_[id].to)) & if_taken;
     }
-    if (!is_indirect(site.kind)) return direct_target(site.from, to);
-    return judge(indirect_.predict_and_learn(site.from, targets_.exchange(site.from, to), to), to);
+    path_ = path;
+    for (const u32 place : legs_.ending_with(~kinds(none, ret))) {
+      const Outline& leg = legs_[ids[place]];
+      const u64 held = clues[place].last_target = targets_.exchange(leg.from, leg.to);
+      if (u32{held != leg.to} > is_among(ids[place].taken(), kComputed)) [[unlikely]] {
+        note_wrong_target(place, leg, Prediction::at_decode);
+      }
+    }
+  }
+
+  [[gnu::noinline]] void resolve_indirect_branches(std::span<const LegId> ids) {
+    for (const u32 place : legs_.ending_with(kComputed)) {
+      const Outline& leg = legs_[ids[place]];
+      if (!indirect_.is_predicted(leg.from, clues_[place].path, clues_[place].last_target,
+                                  leg.to)) {
+        note_wrong_target(place, leg, Prediction::wrong);
+      }
+    }
+  }
+
+  [[gnu::noinline]] void resolve_returns(std::span<const LegId> ids) {
+    for (const u32 place : legs_.ending_with(kinds(call, indirect_call, ret))) {
+      const Outline& leg = legs_[ids[place]];
+      const bool returns = ids[place].taken() == ret;
+      if (((returns_.move(returns, leg.from + leg.length) ^ leg.to) & -u64{returns}) != 0)
+          [[unlikely]] {
+        note_wrong_target(place, leg, Prediction::wrong);
+      }
+    }
+  }
+
+  // Their places among the conditional branches.
+  std::span<const u32> wrong_directions() {
+    wrong_directions_.clear();
+    const std::span<const u64> addresses = legs_.addresses();
+    if constexpr (requires { &DirectionPredictor::predict_each; }) {
+      direction_.predict_each(addresses, legs_.outcomes(), wrong_directions_);
+    } else {
+      for (u32 branch = 0; branch < addresses.size(); ++branch) {
+        if (is_mispredicted(addresses[branch], legs_.outcomes()[branch] != 0)) {
+          wrong_directions_.push_back(branch);
+        }
+      }
+    }
+    return wrong_directions_;
   }
 
   bool is_mispredicted([[maybe_unused]] u64 address, [[maybe_unused]] bool taken) {
@@ -109,26 +148,18 @@ class Unit final : public Predictor {
     }
   }
 
-  Prediction judge(u64 predicted, u64 to) {
-    indirect_.follow(to);
-    return predicted == to ? Prediction::correct : Prediction::wrong;
-  }
-
-  Prediction direct_target(u64 from, u64 to) {
-    indirect_.follow(to);
-    return targets_.exchange(from, to) == to ? Prediction::correct : Prediction::at_decode;
-  }
-
   DirectionPredictor direction_;
   TargetBuffer targets_;
   ReturnStack returns_;
   IndirectPredictor indirect_;
   bool zero_length_call_pushes_;
+  u64 path_ = 0;
 
-  // Scratch for `resolve_legs`.
-  std::vector<Conditional> conditionals_;
-  std::vector<u32> first_branches_;  // Of each leg.
+  // For `resolve_legs`.
+  Outlines legs_;
+  std::vector<Clues> clues_;  // For each leg.
   std::vector<Surprise> wrong_targets_;
+  std::vector<u32> wrong_directions_;
 };
 
 }  // namespace

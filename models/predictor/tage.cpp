@@ -1,30 +1,57 @@
 #include "models/predictor/tage.hpp"
 
+#include <immintrin.h>
+
+#include <bit>
 #include <cmath>
 
 namespace lbrsim::predictor {
 namespace {
 
-std::array<unsigned, kLanes> geometric_lengths(unsigned longest) {
-  constexpr double kShortest = 4;
-  std::array<unsigned, kLanes> lengths{};
-  for (unsigned table = 0; table < kLanes; ++table) {
-    lengths[table] = static_cast<unsigned>(
-        std::lround(kShortest * std::pow(longest / kShortest, table / (kLanes - 1.0))));
-  }
-  return lengths;
+constexpr u64 kMixer = 0x9E37'79B9'7F4A'7C15;
+constexpr unsigned kTagBits = 12;
+constexpr u32 kTagMask = low_bits(kTagBits);
+
+// An entry is a word. Its low half is the tag. Its top five bits are its state: a counter from 0 to
+// 7, whose top bit is set for "taken", and then its usefulness from 0 to 3.
+constexpr u32 kTagField = 0xFFFF;
+constexpr unsigned kStateShift = 27;
+constexpr u32 kCounterField = 7U << 29;
+constexpr u32 kSettled = 31U << kStateShift;
+constexpr unsigned kUsefulness = 4;
+constexpr unsigned kWeaklyNotTaken = 3 * kUsefulness;
+constexpr unsigned kWeaklyTaken = 4 * kUsefulness;
+constexpr u32 kNewStates = bit(kWeaklyNotTaken) | bit(kWeaklyTaken);
+
+u32 seed_of(u64 address) { return static_cast<u32>(address * kMixer >> 32); }
+unsigned longest(unsigned tables) { return std::bit_width(tables) - 1; }
+unsigned lanes_where(auto holds) { return _mm256_movemask_ps(reinterpret_cast<__m256>(holds)); }
+
+// Eight plain loads beat the gather instruction on most hosts.
+[[gnu::always_inline]] inline Lanes gather(const u32* entries,
+                                           const std::array<u32, kLanes>& slots) {
+  const auto at = [&](unsigned lane) {
+    return _mm256_broadcast_ss(reinterpret_cast<const float*>(entries + slots[lane]));
+  };
+  const auto pair = [&](unsigned lane) { return _mm256_blend_ps(at(lane), at(lane + 1), 0xAA); };
+  const auto four = [&](unsigned lane) {
+    return _mm256_blend_ps(pair(lane), pair(lane + 2), 0xCC);
+  };
+  return reinterpret_cast<Lanes>(_mm256_blend_ps(four(0), four(4), 0xF0));
 }
 
 }  // namespace
 
 Tage::Tage(const Config& config)
-    : history_(geometric_lengths(config.tage_history)),
-      entries_(bit(config.counter_bits) + (kLanes << config.tage_table_bits),
+    : entries_(bit(config.counter_bits) + ((kTables - 1) << config.tage_table_bits),
                kWeaklyNotTaken << kStateShift | kTagField),
       base_mask_(low_bits(config.counter_bits)),
       index_shift_(32 - config.tage_table_bits) {
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
-    table_starts_[lane] = (1U << config.counter_bits) + (lane << config.tage_table_bits);
+  constexpr double kShortest = 4;
+  for (unsigned table = 1; table < kTables; ++table) {
+    lengths_[table] = HistoryHashes::Length(std::lround(
+        kShortest * std::pow(config.tage_history / kShortest, (table - 1) / (kTables - 2.0))));
+    table_starts_[table] += (1U << config.counter_bits) + ((table - 1) << config.tage_table_bits);
   }
   for (unsigned index = 0; index < next_states_.size(); ++index) {
     const bool taken = (index & 1) != 0;
@@ -39,33 +66,124 @@ Tage::Tage(const Config& config)
   }
 }
 
-bool Tage::learn(const Conditional& branch, const Search& search, unsigned provider,
-                 bool contested) {
-  u32& provided = entry(branch, search, provider);
-  const unsigned state = provided >> kStateShift;
-  bool is_right = provided >> 31 == branch.taken;
-  provided = (provided & kTagField) | next_states_[state << 2 | contested << 1 | branch.taken];
-  if (contested && (kNewStates >> state & 1) != 0) {
-    const bool overruled = trust_in_new_entries_ < 0;
-    trust_in_new_entries_ = std::clamp(trust_in_new_entries_ + (is_right ? 1 : -1), -8, 7);
-    is_right = is_right != overruled;
+template <typename T>
+T Tage::slot_of(T mixed, unsigned table) const {
+  return (mixed >> index_shift_) + table_starts_[table][0];
+}
+
+template <typename T>
+T Tage::tag_of(T mixed) const {
+  return mixed >> (index_shift_ - kTagBits) & kTagMask;
+}
+
+bool Tage::predict_and_learn(u64 address, bool taken) {
+  const HistoryHashes::Branch branch = history_.follow(1, [&](u64) { return taken; });
+  slots_[0][0] = address & base_mask_;
+#pragma GCC unroll kTables
+  for (unsigned table = 1; table < kTables; ++table) {
+    const u32 mixed = branch.hash(lengths_[table]) + seed_of(address);
+    slots_[table][0] = slot_of(mixed, table);
+    tags_[table][0] = tag_of(mixed);
   }
-  if (!is_right) allocate(branch, search, provider);
+  return learn(0, taken) == taken;
+}
+
+// Most entries are right and have nothing left to learn, which is found for eight branches at once.
+// The rest go singly, and so do those that look at what one of them has changed.
+void Tage::predict_each(std::span<const u64> addresses, const u8* outcomes,
+                        std::vector<u32>& wrong) {
+  for (u64 done = 0; done < addresses.size(); done += HistoryHashes::kMostAtOnce) {
+    const u64 count = std::min<u64>(addresses.size() - done, HistoryHashes::kMostAtOnce);
+    const HistoryHashes::Branch first = history_.follow(count, [&, mask = base_mask_](u64 place) {
+      const u64 address = addresses[done + place];
+      seeds_[place] = seed_of(address);
+      base_slots_[place] = address & mask;
+      return outcomes[done + place];
+    });
+    for (u64 place = 0; place < count; place += kLanes) {
+      search(first + place, place);
+      unsigned to_come = low_bits(std::min<u64>(count - place, kLanes));
+      for (changed_lanes_ = unsettled_lanes((first + place).fell_through());
+           (changed_lanes_ & to_come) != 0;) {
+        const unsigned lane = std::countr_zero(changed_lanes_ & to_come);
+        to_come &= ~low_bits(lane + 1);
+        const u64 branch = done + place + lane;
+        if (!learn(lane, outcomes[branch] != 0)) wrong.push_back(static_cast<u32>(branch));
+      }
+    }
+  }
+}
+
+[[gnu::always_inline]] inline void Tage::search(HistoryHashes::Branch first, u64 place) {
+  const Lanes seeds = load_lanes(&seeds_[place]);
+  const Lanes index_shift = Lanes{} + index_shift_, tag_shift = index_shift - kTagBits;
+  std::copy_n(&base_slots_[place], kLanes, slots_[0].begin());
+#pragma GCC unroll kTables
+  for (unsigned table = 1; table < kTables; ++table) {
+    const Lanes mixed = first.hashes(lengths_[table]) + seeds;
+    const Lanes slots = (mixed >> index_shift) + table_starts_[table];
+    const Lanes tags = mixed >> tag_shift & kTagMask;
+    std::memcpy(slots_[table].data(), &slots, sizeof slots);
+    std::memcpy(tags_[table].data(), &tags, sizeof tags);
+  }
+}
+
+[[gnu::noinline]] unsigned Tage::unsettled_lanes(Lanes fell_through) const {
+  const u32* const entries = entries_.data();
+  Lanes provider = gather(entries, slots_[0]), runner_up = provider;
+#pragma GCC unroll kTables
+  for (unsigned table = 1; table < kTables; ++table) {
+    const Lanes found = gather(entries, slots_[table]);
+    const auto hit = (found & kTagField) == load_lanes(tags_[table].data());
+    runner_up = hit ? provider : runner_up;
+    provider = hit ? found : provider;
+  }
+  const Lanes uncontested = ((provider ^ runner_up) >> 31) - 1;
+  const Lanes as_if_taken = provider ^ (fell_through & kCounterField);
+  return lanes_where((as_if_taken | (uncontested & ~kCounterField)) < kSettled);
+}
+
+[[gnu::always_inline]] inline u32& Tage::change(unsigned table, unsigned lane) {
+  const u32 slot = slots_[table][lane];
+  changed_lanes_ |= lanes_where(load_lanes(slots_[table].data()) == slot);
+  return entries_[slot];
+}
+
+// Returns whether the prediction was right.
+bool Tage::learn(unsigned lane, bool taken) {
+  const auto entry = [&](unsigned table) { return entries_[slots_[table][lane]]; };
+  unsigned hits = 0;
+#pragma GCC unroll kTables
+  for (unsigned table = kTables - 1; table > 0; --table) {
+    hits = 2 * (hits + ((entry(table) & kTagField) == tags_[table][lane] ? 1 : 0));
+  }
+  const unsigned provider = longest(hits | 1);
+  const bool contested = (entry(provider) ^ entry(longest((hits ^ 1U << provider) | 1))) >> 31 != 0;
+
+  u32& provided = change(provider, lane);
+  const unsigned state = provided >> kStateShift;
+  bool is_right = provided >> 31 == taken;
+  provided = (provided & kTagField) | next_states_[state << 2 | contested << 1 | taken];
+  const bool is_doubtful = (contested & kNewStates >> state) != 0;
+  const bool overruled = is_doubtful & (trust_in_new_entries_ < 0);
+  trust_in_new_entries_ =
+      std::clamp(trust_in_new_entries_ + is_doubtful * (2 * is_right - 1), -8, 7);
+  is_right = is_right != overruled;
+  if (!is_right) allocate(lane, taken, provider);
   return is_right;
 }
 
 // Takes an entry with a longer history than the one that failed. Useful ones are passed over but
 // lose some of their standing, so that no entry stays for ever.
-void Tage::allocate(const Conditional& branch, const Search& search, unsigned provider) {
+void Tage::allocate(unsigned lane, bool taken, unsigned provider) {
   unsigned table = provider + 1;
   // Skipping a table now and then keeps two branches from evicting each other in turn.
   const bool skip = (++allocations_ * kMixer) >> 62 == 0;
-  if (skip && table < kLanes) ++table;
-  for (; table <= kLanes; ++table) {
-    u32& candidate = entry(branch, search, table);
+  table += skip & (table < kTables - 1);
+  for (; table < kTables; ++table) {
+    u32& candidate = change(table, lane);
     if ((candidate >> kStateShift) % kUsefulness == 0) {
-      candidate =
-          (branch.taken ? kWeaklyTaken : kWeaklyNotTaken) << kStateShift | search.tags[table - 1];
+      candidate = (taken ? kWeaklyTaken : kWeaklyNotTaken) << kStateShift | tags_[table][lane];
       return;
     }
     candidate -= 1U << kStateShift;

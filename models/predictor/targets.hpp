@@ -3,6 +3,7 @@
 
 #include <immintrin.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <utility>
@@ -12,75 +13,81 @@
 
 namespace lbrsim::predictor {
 
-// The last target of each branch, in sets of four with the most recent first.
+// The last target of each branch, in sets of four with LRU replacement.
 class TargetBuffer {
  public:
   explicit TargetBuffer(const Config& config)
-      : sets_(bit(config.target_buffer_bits) / kWays), set_mask_(sets_.size() - 1) {}
-
-  void prefetch(u64 address) { __builtin_prefetch(&set_of(address)); }
+      : sets_(bit(config.target_buffer_bits) / kWays),
+        orders_(sets_.size(), kFirstOrder),
+        set_mask_(sets_.size() - 1) {}
 
   // Stores the target, and returns the one that it held, or 0.
-  u64 exchange(u64 address, u64 target) {
-    Set& set = set_of(address);
-    if (set.addresses[0] == address && set.targets[0] == target) return target;
+  [[gnu::always_inline]] u64 exchange(u64 address, u64 target) {
+    const u64 index = (address ^ (address >> 10)) & set_mask_;
+    Set& set = sets_[index];
+    Order& order = orders_[index];
     const unsigned found = _mm256_movemask_pd(reinterpret_cast<__m256d>(set.addresses == address));
-    // The branch's way moves to the front, or else the oldest does.
-    const Halves& order = kOrders[std::countr_zero(found | 1U << (kWays - 1))];
-    Ways addresses = reorder(set.addresses, order);
-    Ways targets = reorder(set.targets, order);
-    const u64 held = targets[0] & -u64{found != 0};
-    addresses[0] = address;
-    targets[0] = target;
-    set = {addresses, targets};
-    return held;
+    unsigned way = std::countr_zero(found);
+    if (found == 0) [[unlikely]] {
+      way = order >> kWayBits * (kWays - 1);
+      set.addresses[way] = address;
+      set.targets[way] = 0;
+    }
+    order = kAfterUse[order][way];
+    return std::exchange(set.targets[way], target);
   }
 
  private:
-  static constexpr unsigned kWays = 4;
-  using Ways = u64 __attribute__((vector_size(8 * kWays)));
-  using Halves = u32 __attribute__((vector_size(8 * kWays)));
+  static constexpr unsigned kWayBits = 2;
+  static constexpr unsigned kWays = bit(kWayBits);
+  using Addresses = u64 __attribute__((vector_size(8 * kWays)));
 
   struct alignas(64) Set {
-    Ways addresses{};
-    Ways targets{};
+    Addresses addresses{};
+    std::array<u64, kWays> targets{};
   };
 
-  static constexpr Halves kOrders[kWays] = {{0, 1, 2, 3, 4, 5, 6, 7},
-                                            {2, 3, 0, 1, 4, 5, 6, 7},
-                                            {4, 5, 0, 1, 2, 3, 6, 7},
-                                            {6, 7, 0, 1, 2, 3, 4, 5}};
-
-  Set& set_of(u64 address) { return sets_[(address ^ (address >> 10)) & set_mask_]; }
-
-  static Ways reorder(Ways ways, Halves order) {
-    return reinterpret_cast<Ways>(_mm256_permutevar8x32_epi32(reinterpret_cast<__m256i>(ways),
-                                                              reinterpret_cast<__m256i>(order)));
-  }
+  // The numbers of a set's ways, with that of the one last used in the lowest bits.
+  using Order = u16;
+  static constexpr Order kFirstOrder = 0b11'10'01'00;
+  static constexpr auto kAfterUse = [] {
+    std::array<std::array<u8, kWays>, bit(kWays * kWayBits)> after{};
+    for (unsigned order = 0; order < after.size(); ++order) {
+      for (unsigned shift = 0; shift < kWays * kWayBits; shift += kWayBits) {
+        const unsigned way = order >> shift & (kWays - 1);
+        after[order][way] =
+            (order & ~low_bits(shift + kWayBits)) | (order & low_bits(shift)) << kWayBits | way;
+      }
+    }
+    return after;
+  }();
 
   std::vector<Set> sets_;
+  std::vector<Order> orders_;
   u64 set_mask_;
 };
 
 // A ring: overflow loses the oldest return addresses, and underflow yields stale ones.
 class ReturnStack {
  public:
-  explicit ReturnStack(const Config& config) : addresses_(config.return_stack) {}
+  explicit ReturnStack(const Config& config)
+      : depth_(config.return_stack), addresses_(depth_ + 1) {}
 
-  void push(u64 address) {
-    top_ = top_ + 1 == addresses_.size() ? 0 : top_ + 1;
-    addresses_[top_] = address;
-  }
-
-  u64 pop() {
-    const u64 address = addresses_[top_];
-    top_ = (top_ == 0 ? addresses_.size() : top_) - 1;
-    return address;
+  // Pops for a return, or else pushes the address. Returns what was on top. The place beyond the
+  // ring takes what a return would push, which spares the host a branch.
+  [[gnu::always_inline]] u64 move(bool pops, u64 address) {
+    const u64 top = addresses_[top_];
+    const u32 if_pops = -u32{pops};
+    const u32 next = top_ + 1 + (if_pops & (2 * depth_ - 2));
+    top_ = std::min({next, next - depth_, next - 2 * depth_});
+    addresses_[std::min(top_ | if_pops, depth_)] = address;
+    return top;
   }
 
  private:
+  u32 depth_;
+  u32 top_ = 0;
   std::vector<u64> addresses_;
-  std::size_t top_ = 0;
 };
 
 // Tagged tables indexed by the path of the last 4, 12 and 32 taken branches. The longest path that
@@ -90,30 +97,31 @@ class IndirectPredictor {
   explicit IndirectPredictor(const Config& config)
       : entries_(kPathBits.size() << config.indirect_bits), index_bits_(config.indirect_bits) {}
 
-  void follow(u64 target) { path_ = (path_ << 2) ^ ((target * kMixer) >> 58); }
+  static u64 path_after(u64 path, u64 target) { return (path << 2) ^ ((target * kMixer) >> 58); }
 
-  // Returns what it would have predicted, which is `last_target` if no table knows better.
-  u64 predict_and_learn(u64 address, u64 last_target, u64 target) {
-    Entry* longer = nullptr;
-    u32 longer_tag = 0;
-    u64 prediction = last_target;
-    for (std::size_t table = kPathBits.size(); table-- > 0;) {
-      const u64 hash = ((path_ & low_bits(kPathBits[table])) * kMixer + address) * kMixer;
-      Entry& entry = entries_[table << index_bits_ | hash >> (64 - index_bits_)];
-      const auto tag = static_cast<u32>(hash >> 16);
-      if (entry.tag == tag) {
-        prediction = entry.target;
-        if (!entry.confident) entry.target = target;
-        entry.confident = prediction == target;
-        break;
-      }
-      longer = &entry;
-      longer_tag = tag;
+  // Whether it predicted the target. It predicts `last_target` if no table knows better.
+  [[gnu::always_inline]] bool is_predicted(u64 address, u64 path, u64 last_target, u64 target) {
+    Entry fallback{last_target};
+    std::array<Entry*, kPathBits.size() + 1> candidates{&fallback};
+    std::array<u32, kPathBits.size()> tags;
+    unsigned hits = 0;
+#pragma GCC unroll 3
+    for (u64 table = 0; table < kPathBits.size(); ++table) {
+      const u64 hash = ((path & low_bits(kPathBits[table])) * kMixer + address) * kMixer;
+      candidates[table + 1] = &entries_[table << index_bits_ | hash >> (64 - index_bits_)];
+      tags[table] = static_cast<u32>(hash >> 16);
+      hits |= unsigned{candidates[table + 1]->tag == tags[table]} << table;
     }
-    if (prediction != target && longer != nullptr && !std::exchange(longer->confident, false)) {
-      *longer = {target, longer_tag};
+    const unsigned provider = std::bit_width(hits);
+    Entry& provided = *candidates[provider];
+    if (provided.target == target) [[likely]] {
+      return provided.confident = true;
     }
-    return prediction;
+    if (!std::exchange(provided.confident, false)) provided.target = target;
+    if (provider < tags.size() && !std::exchange(candidates[provider + 1]->confident, false)) {
+      *candidates[provider + 1] = {target, tags[provider]};
+    }
+    return false;
   }
 
  private:
@@ -128,7 +136,6 @@ class IndirectPredictor {
 
   std::vector<Entry> entries_;
   unsigned index_bits_;
-  u64 path_ = 0;
 };
 
 }  // namespace lbrsim::predictor

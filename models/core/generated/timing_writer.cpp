@@ -1,4 +1,4 @@
-// The writer's memory, and the code of legs: a call for each block, and the steering in between.
+// The writer's memory, and the code of legs: that of each segment, with joints in between.
 #include "models/core/generated/timing_writer.hpp"
 
 namespace lbrsim::core {
@@ -9,15 +9,16 @@ TimingWriter::TimingWriter(Pipeline& pipeline)
 }
 
 void TimingWriter::clear() {
-  ++edition_;
+  joints_.clear();
   constants_.clear();
   constants_end_ = 0;
   setSize(0);
-  write_routines();
+  write_gates();
+  write_accesses();
 }
 
 Xbyak::RegExp TimingWriter::place_of(const void* part) const {
-  return base_ + (static_cast<const u8*>(part) - reinterpret_cast<const u8*>(&pipeline_) - kBias);
+  return base_ + (distance(&pipeline_, part) - kBias);
 }
 
 // Most recur in many blocks, so sharing them spares the host's caches.
@@ -29,75 +30,56 @@ Xbyak::Address TimingWriter::constant(Times lanes) {
   return ptr[rip + static_cast<const void*>(found->data())];
 }
 
+// There is one before each segment, and one after the last.
+std::vector<TimingWriter::Joint> TimingWriter::joints_of(std::span<isa::Block* const> blocks,
+                                                         bool ends_taken) {
+  using enum Joint::End;
+  std::vector<Joint> joints{{none, Joint::Next::block}};
+  for (const isa::Block* block : blocks) {
+    for (const Segment& segment : timing_of(*block).segments()) {
+      joints.push_back({segment.ends_with_fence ? fence : plain, Joint::Next::segment,
+                        segment.ends_with_branch});
+    }
+    joints.back().next = Joint::Next::block;
+    if (block->branch != BranchKind::none) joints.back().end = branch;
+  }
+  joints.back().next = Joint::Next::leg;
+  if (ends_taken) joints.back().end = taken_branch;
+  return joints;
+}
+
 const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, bool ends_taken) {
   region.provide(kCode + getSize(), kMostLegBytes);
-  int segments = 0;
+  const std::vector<Joint> joints = joints_of(blocks, ends_taken);
+  const auto segments = static_cast<u32>(joints.size() - 1);
+  if (segments > Pipeline::kMostSegmentsInBlock) return leave_;
+  for (const Joint joint : joints) {
+    if (!joints_.contains(joint)) joints_[joint] = write_joint(joint);
+  }
+
+  align(16);
+  const u8* const code = getCurr();
+  auto joint = joints.begin();
+  unsigned instructions = 0;
   Ticks rename_time = 0;
-  std::vector<unsigned> branch_lanes;
   for (const isa::Block* block : blocks) {
     const TimedBlock& timed = timing_of(*block);
-    if (timed.code_edition != edition_) write_block(timed);
-    for (const Segment& segment : timed.segments()) {
-      ++segments;
-      rename_time += segment.rename_time;
-    }
-    if (timed.has_branch) branch_lanes.push_back(timed.segments().back().lane_count - 1);
+    Cursor cursor = timed.start();
+    mov(rsi, reinterpret_cast<u64>(cursor.segment));
+    do {
+      call(joints_[*joint++]);
+      write_segment(cursor, instructions);
+      rename_time += cursor.segment->rename_time;
+    } while (!cursor.segment++->is_last);
+    instructions += timed.instructions;
   }
-  if (segments > Pipeline::kSegmentsBetweenTidyings) return leave_;
-
-  const LegTimer& timer = pipeline_.legs_;
-  const u8* const code = getCurr();
-  sub(dword[place_of(&pipeline_.segments_until_tidying_)], segments);
-  jl(leave_);
+  add(uses_, instructions * sizeof(isa::MemoryUse));
   add(qword[place_of(&pipeline_.top_down_.retiring)], rename_time);
-  std::vector<Aside> surprises;
-  Aside btb_miss{};
-  for (isa::Block* const& block : blocks) {
-    const TimedBlock& timed = timing_of(*block);
-    call(timed.code);
-    if (!timed.has_branch) continue;
-    if (ends_taken && &block == &blocks.back()) btb_miss = write_taken_branch(timed);
-    cmp(stamp_, at(&timer.surprise_ends_at_));
-    surprises.push_back({jump_if(kEqual), getCurr()});
-  }
-  mov(rax, at(&timer.next_code_));
-  add(rax, sizeof(void*));
-  mov(at(&timer.next_code_), rax);
-  jmp(qword[rax]);
-
-  if (ends_taken) write_first_btb_miss(btb_miss);
-  for (std::size_t branch = 0; branch < surprises.size(); ++branch) {
-    land(surprises[branch].jump);
-    mov(esi, branch_lanes[branch]);
-    call(surprise_);
-    jmp(surprises[branch].back);
-  }
+  sub(dword[place_of(&pipeline_.segments_until_tidying_)], segments);
+  if (ends_taken) mov(rsi, reinterpret_cast<u64>(&timing_of(*blocks.back()).in_first_btb_until));
+  call(joints_[*joint]);
+  jmp(rax);
   return code;
-}
-
-// Pipeline::take_branch.
-TimingWriter::Aside TimingWriter::write_taken_branch(const TimedBlock& block) {
-  const FrontEnd& front_end = pipeline_.front_end_;
-  mov(rdi, reinterpret_cast<u64>(&block.in_first_btb_until));
-  mov(rax, at(&front_end.btb_fills_));
-  cmp(rax, ptr[rdi]);
-  const Aside miss{jump_if(kAbove), getCurr()};
-  vpaddd(last_taken_, last_taken_, constant(front_end.taken_gap_));
-  vpmaxsd(front_end_, front_end_, last_taken_);
-  vmovdqa(last_taken_, front_end_);
-  vpand(next_branch_retires_, retired_, constant(-kCycle));
-  vpaddd(next_branch_retires_, next_branch_retires_, constant(pipeline_.taken_retire_gap_));
-  return miss;
-}
-
-void TimingWriter::write_first_btb_miss(Aside aside) {
-  const FrontEnd& front_end = pipeline_.front_end_;
-  land(aside.jump);
-  add(rax, static_cast<u32>(front_end.first_btb_));
-  mov(ptr[rdi], rax);
-  inc(qword[place_of(&front_end.btb_fills_)]);
-  vpaddd(last_taken_, last_taken_, constant(front_end.bubble_));
-  jmp(aside.back);
 }
 
 }  // namespace lbrsim::core

@@ -1,8 +1,10 @@
-// Writes host code that does for one block or leg what Pipeline does for any, with the same result.
-// It leaves out what that block does not need, has the rest as constants, and keeps the pipeline's
-// busiest times in registers. Whatever is rare, such as a miss, is left to the C++ code.
+// Writes host code that does for one leg what Pipeline does for any, with the same result. A leg's
+// own code has only what differs in kind between segments: their inputs, accesses and results. The
+// rest is in a few routines, which stay in the host's caches when a large program's legs do not.
+// The pipeline's busiest times are in registers. Whatever is rare, such as a miss, is left to C++.
 #pragma once
 
+#include <map>
 #include <string_view>
 #include <unordered_set>
 
@@ -47,10 +49,16 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   static constexpr u64 kMostLegBytes = bit(19);
   static constexpr u64 kBias = 128;  // So that one byte of displacement reaches the most.
 
-  // A rare case, which is written behind the usual ones.
-  struct Aside {
-    std::size_t jump;
-    const u8* back;
+  // What comes between the own code of two segments: the end of one and the beginning of the next.
+  struct Joint {
+    enum class End : u8 { none, plain, fence, branch, taken_branch };
+    enum class Next : u8 { segment, block, leg };
+
+    auto operator<=>(const Joint&) const = default;
+
+    End end;
+    Next next;
+    bool uses_branch_unit = false;  // Not `loop`, whose timing is a guess.
   };
 
   // timing_writer.cpp: operands, and legs.
@@ -59,18 +67,52 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   Xbyak::Address constant(Times lanes);
   Xbyak::Address constant(Ticks time) { return constant(in_all_lanes(time)); }
   static Xmm low(const Ymm& lanes) { return Xmm(lanes.getIdx()); }
-  Aside write_taken_branch(const TimedBlock& block);
-  void write_first_btb_miss(Aside aside);
+  static std::vector<Joint> joints_of(std::span<isa::Block* const> blocks, bool ends_taken);
 
-  // routines.cpp: what all blocks share.
-  void write_routines();
+  // Of the segment in flight, and of the block that it begins.
+  template <typename T>
+  Xbyak::RegExp of_segment(T Segment::*member) const {
+    static const Segment any{};
+    return segment_ + distance(&any, &(any.*member));
+  }
+  template <typename T>
+  Xbyak::RegExp of_block(T TimedBlock::*member) const {
+    static const TimedBlock any;
+    return segment_ + distance(&any + 1, &(any.*member));
+  }
+  static std::ptrdiff_t distance(const void* from, const void* to) {
+    return static_cast<const u8*>(to) - static_cast<const u8*>(from);
+  }
+
+  // gates.cpp: the ways in and out, and the calls to C++.
+  void write_gates();
   void for_each_cursor(auto visit);
   void for_each_time(auto visit);
-  void write_spill();
-  void write_fill();
-  void write_gates();
+  void spill();
+  void fill();
   const u8* write_call_out(Helper helper);
-  void write_decode();
+
+  // joints.cpp.
+  const u8* write_joint(Joint joint);
+  void deliver_from_cache();
+  void begin_segment();
+  void latest_in_all_lanes(const Ymm& lanes);
+  void retire(Joint joint);
+  void free_entries(const Reg64& next, const Queue& queue, u8 Segment::*count, const Ymm& time);
+  void take_branch();
+  void find_next_leg();
+
+  // decoding.cpp: the legacy decoders.
+  void write_decoding(Joint::Next next, const u8* from_cache);
+  void count_decoding();
+  void start_decoders();
+  std::vector<std::size_t> fetch_lines();
+  void decode();
+
+  // accesses.cpp: the usual cases of loads and stores.
+  void write_accesses();
+  void raise_to(const Xbyak::Reg32& time, const Xbyak::Operand& least);
+  void compare_with_tlb(const Tlb& tlb);
   void find_line(const u8* otherwise);
   void touch_line();
   void find_word(const Xbyak::Reg32& into, unsigned offset);
@@ -78,25 +120,18 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   const u8* write_load(unsigned bytes, const u8* slowly);
   const u8* write_store(unsigned bytes, const u8* slowly);
 
-  // blocks.cpp.
-  void write_block(const TimedBlock& block);
-  void first_delivery(const Segment& segment);
-  void write_decoding(const Segment& segment, const u8* join);
-  void write_rename(const Segment& segment);
-  void write_ports(const Segment& segment, const Times* rare_work);
-  void write_inputs(const Segment& segment, const Times* more_columns);
-  void write_access(Cursor& cursor);
+  // segments.cpp: a segment's own code.
+  void write_segment(Cursor& cursor, unsigned first_use);
+  void write_rare_ports(const Segment& segment, const Times* rare_work);
+  void write_access(Cursor& cursor, unsigned first_use);
   void write_results(const Segment& segment);
-  void write_retirement(const Segment& segment);
   void wait_for(const Times& column);
-  void free_entries(const Reg64& next, const Queue& queue, unsigned count, const Ymm& time);
 
   // rax, rcx, rdx, rsi, rdi and r11 are scratch.
   const Reg64 base_ = rbx, uses_ = rbp, stamp_ = r9;
   const Reg64 fetch_queue_ = r8, reorder_buffer_ = r12, load_queue_ = r13, store_queue_ = r14,
               scheduler_ = r15;
-  // A block with a lower `cached_until` needs FrontEnd::fetch_bytes. All ones while decoding.
-  const Reg64 uop_fills_ = r10;
+  const Reg64 segment_ = r10;  // The one in flight.
 
   const Ymm scratch_ = ymm0, other_ = ymm1;
   const Ymm times_ = ymm2, renamed_ = ymm3, issued_ = ymm4;               // As in Pipeline::Flight.
@@ -107,13 +142,12 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
             front_end_wait_ = xmm15;
 
   Pipeline& pipeline_;
-  u32 edition_ = 0;
   u64 constants_end_ = 0;
   std::unordered_set<std::string_view> constants_;
 
   void (*enter_)() = nullptr;
-  const u8 *leave_ = nullptr, *spill_ = nullptr, *fill_ = nullptr;
-  const u8 *fetch_bytes_ = nullptr, *decode_ = nullptr, *divide_ = nullptr, *surprise_ = nullptr;
+  const u8 *leave_ = nullptr, *fetch_lines_ = nullptr, *divide_ = nullptr, *surprise_ = nullptr;
+  std::map<Joint, const u8*> joints_;
   std::array<const u8*, kMostAccessBytes + 1> loads_{}, stores_{};  // By size.
 };
 

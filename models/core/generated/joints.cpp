@@ -1,0 +1,183 @@
+// The routines that all segments share: Pipeline::finish for one, and Pipeline::begin for the next.
+// They read the Segment. An operand in memory may reach beyond the field that counts.
+#include "models/core/generated/timing_writer.hpp"
+
+namespace lbrsim::core {
+
+// For a block, rsi has its first segment. For a leg, rsi has the last block's `in_first_btb_until`
+// and the code comes back in rax.
+const u8* TimingWriter::write_joint(Joint joint) {
+  const FrontEnd& front_end = pipeline_.front_end_;
+  align(64);
+  const u8* const code = getCurr();
+  if (joint.end != Joint::End::none) retire(joint);
+  std::optional<std::size_t> if_surprised;
+  if (joint.end >= Joint::End::branch) {
+    vmovd(ptr[stamp_], low(retired_));
+    add(stamp_, sizeof(Stamp));
+    if (joint.end == Joint::End::taken_branch) take_branch();
+    cmp(stamp_, at(&pipeline_.legs_.surprise_ends_at_));
+    if_surprised = jump_if(kEqual);
+  }
+
+  const u8* const steered = getCurr();
+  if (joint.next == Joint::Next::leg) {
+    find_next_leg();
+  } else {
+    movzx(eax, byte[place_of(&front_end.is_decoding_)]);
+    neg(rax);
+    if (joint.next == Joint::Next::block) {
+      mov(segment_, rsi);
+      or_(rax, at(&front_end.uop_fills_));
+      cmp(rax, ptr[of_block(&TimedBlock::cached_until)]);
+    } else {
+      lea(segment_, ptr[segment_ + sizeof(Segment)]);
+    }
+    const std::size_t if_decoding = jump_if(joint.next == Joint::Next::block ? kAbove : kNotEqual);
+    const u8* const from_cache = getCurr();
+    deliver_from_cache();
+    begin_segment();
+    land(if_decoding);
+    write_decoding(joint.next, from_cache);
+  }
+
+  if (if_surprised) {
+    land(*if_surprised);
+    push(rsi);
+    call(surprise_);
+    pop(rsi);
+    jmp(steered);
+  }
+  return code;
+}
+
+// This and the decoders each leave in `scratch_` the earliest time at which rename can have taken
+// the whole segment, and in rcx its entries in the fetch queue.
+void TimingWriter::deliver_from_cache() {
+  const Xmm first = low(scratch_);
+  movzx(ecx, byte[of_segment(&Segment::queued)]);
+  vpmaxsd(first, front_end_, ptr[fetch_queue_ + rcx * sizeof(Ticks) - sizeof(Ticks)]);
+  vpaddd(front_end_, first, ptr[of_segment(&Segment::delivery_time)]);
+  vpaddd(first, first, ptr[of_segment(&Segment::rename_time)]);
+  vpmaxsd(first, first, front_end_);
+}
+
+void TimingWriter::begin_segment() {
+  const Xmm unstalled = low(other_);
+  const Xbyak::Address rename_time = ptr[of_segment(&Segment::rename_time)];
+  const auto wait_for_room = [&](const Xmm& since, const Reg64& next, u8 Segment::*count) {
+    movzx(eax, byte[of_segment(count)]);
+    vpmaxsd(unstalled, since, ptr[next + rax * sizeof(Ticks) - sizeof(Ticks)]);
+  };
+  wait_for_room(scheduler_free_, reorder_buffer_, &Segment::slots);
+  wait_for_room(unstalled, load_queue_, &Segment::loads);
+  wait_for_room(unstalled, store_queue_, &Segment::stores);
+  vpaddd(rename_free_, rename_free_, rename_time);
+  vpmaxsd(unstalled, unstalled, rename_free_);
+  vpmaxsd(rename_free_, unstalled, low(scratch_));
+  vpsubd(unstalled, rename_free_, unstalled);
+  vpaddd(front_end_wait_, front_end_wait_, unstalled);
+  vpsubd(low(renamed_), rename_free_, rename_time);
+  vpbroadcastd(renamed_, low(renamed_));
+  vmovdqu(ptr[fetch_queue_ + pipeline_.front_end_.queue_.size_ * sizeof(Ticks)], renamed_);
+  lea(fetch_queue_, ptr[fetch_queue_ + rcx * sizeof(Ticks)]);
+
+  // No group's work is more than the port time, so only the old backlog can delay the segment. The
+  // host can then find its maximum while it works out rename.
+  const Ymm& work = other_;
+  vpmovzxwd(work, ptr[of_segment(&Segment::port_work)]);
+  vpbroadcastd(scratch_, ptr[of_segment(&Segment::port_time)]);
+  vpsubd(scratch_, work, scratch_);
+  vpaddd(issued_, ports_, scratch_);
+  vpsignd(issued_, issued_, work);
+  latest_in_all_lanes(issued_);
+  vpmaxsd(issued_, issued_, renamed_);
+  vpmaxsd(ports_, ports_, renamed_);
+  vpaddd(ports_, ports_, work);
+  ret();
+}
+
+void TimingWriter::latest_in_all_lanes(const Ymm& lanes) {
+  for (const u8 order : {0b01'00'11'10, 0b10'11'00'01}) {
+    vpshufd(scratch_, lanes, order);
+    vpmaxsd(lanes, lanes, scratch_);
+  }
+  vperm2i128(scratch_, lanes, lanes, 1);
+  vpmaxsd(lanes, lanes, scratch_);
+}
+
+void TimingWriter::retire(Joint joint) {
+  const Ymm& completed = scratch_;
+  vpermd(completed, retire_lane_, times_);
+  vpbroadcastd(other_, ptr[of_segment(&Segment::retire_time)]);
+  vpaddd(retired_, retired_, other_);
+  if (joint.uses_branch_unit) vpmaxsd(retired_, retired_, next_branch_retires_);
+  vpmaxsd(retired_, retired_, completed);
+  if (joint.end == Joint::End::fence) {
+    vmovdqa(rename_free_, low(retired_));
+  } else if (pipeline_.config_.model == Model::in_order) {
+    vextracti128(rename_free_, times_, 1);
+    vpshufd(rename_free_, rename_free_, kInOrderLane - kLanes / 2);
+  }
+
+  const Ymm& freed = other_;
+  vpaddd(freed, retired_, reuse_delay_);
+  vmovdqu(ptr[reorder_buffer_ + (pipeline_.reorder_buffer_.size_ + kLanes) * sizeof(Ticks)], freed);
+  free_entries(reorder_buffer_, pipeline_.reorder_buffer_, &Segment::slots, freed);
+  free_entries(load_queue_, pipeline_.load_queue_, &Segment::loads, freed);
+  vpbroadcastd(issued_, at(&pipeline_.load_store_.lines_arrive_));
+  vpmaxsd(freed, freed, issued_);
+  free_entries(store_queue_, pipeline_.store_queue_, &Segment::stores, freed);
+
+  vmovd(scheduler_free_, ptr[scheduler_ - sizeof(Ticks)]);
+  vpaddd(renamed_, renamed_, long_wait_);
+  vpcmpgtd(renamed_, times_, renamed_);
+  vmovmskps(eax, renamed_);
+  popcnt(eax, eax);
+  vmovdqu(ptr[scheduler_ + pipeline_.scheduler_.size_ * sizeof(Ticks)], completed);
+  lea(scheduler_, ptr[scheduler_ + rax * sizeof(Ticks)]);
+}
+
+// Takes the entries too.
+void TimingWriter::free_entries(const Reg64& next, const Queue& queue, u8 Segment::*count,
+                                const Ymm& time) {
+  vmovdqu(ptr[next + queue.size_ * sizeof(Ticks)], time);
+  movzx(eax, byte[of_segment(count)]);
+  lea(next, ptr[next + rax * sizeof(Ticks)]);
+}
+
+// Pipeline::take_branch. The host could not predict which branches are in the first level of the
+// BTB.
+void TimingWriter::take_branch() {
+  const FrontEnd& front_end = pipeline_.front_end_;
+  mov(rax, at(&front_end.btb_fills_));
+  mov(rcx, ptr[rsi]);
+  lea(rdx, ptr[rax + front_end.first_btb_]);
+  cmp(rcx, rax);
+  cmovb(rcx, rdx);
+  mov(ptr[rsi], rcx);
+  sbb(rcx, rcx);
+  sub(rax, rcx);
+  mov(at(&front_end.btb_fills_), rax);
+  and_(ecx, front_end.bubble_);
+  add(ecx, front_end.taken_gap_);
+  vmovd(low(scratch_), ecx);
+  vpaddd(last_taken_, last_taken_, low(scratch_));
+  vpmaxsd(front_end_, front_end_, last_taken_);
+  vmovdqa(last_taken_, front_end_);
+  vpand(next_branch_retires_, retired_, constant(-kCycle));
+  vpaddd(next_branch_retires_, next_branch_retires_, constant(pipeline_.taken_retire_gap_));
+}
+
+// The code leaves when the queues must be rewound.
+void TimingWriter::find_next_leg() {
+  mov(rcx, at(&pipeline_.legs_.next_code_));
+  add(rcx, sizeof(void*));
+  mov(at(&pipeline_.legs_.next_code_), rcx);
+  lea(rax, ptr[rip + static_cast<const void*>(leave_)]);
+  cmp(dword[place_of(&pipeline_.segments_until_tidying_)], 0);
+  cmovg(rax, ptr[rcx]);
+  ret();
+}
+
+}  // namespace lbrsim::core

@@ -1,0 +1,82 @@
+// A segment's own code: what it waits for, its accesses and its results.
+#include "models/core/generated/timing_writer.hpp"
+
+namespace lbrsim::core {
+namespace {
+
+constexpr unsigned kLowLanes = kLanes / 2;
+
+}  // namespace
+
+// `first_use` is its block's place among the leg's instructions.
+void TimingWriter::write_segment(Cursor& cursor, unsigned first_use) {
+  const Segment& segment = *cursor.segment;
+  const Times* more_inputs = cursor.column;
+  cursor.column += std::max<unsigned>(segment.input_count, kUsualInputs) - kUsualInputs;
+  if (segment.has_rare_ports) {
+    write_rare_ports(segment, cursor.column);
+    cursor.column += kGroupVectors - 1;
+  }
+  vpaddd(times_, issued_, constant(segment.after_start));
+  for (unsigned input = 0; input < segment.input_count; ++input) {
+    vpbroadcastd(scratch_, at(&pipeline_.times_[segment.inputs[input]]));
+    wait_for(input < kUsualInputs ? segment.after_input[input] : *more_inputs++);
+  }
+  if (segment.guesses != 0) add(qword[place_of(&pipeline_.guessed_instructions_)], segment.guesses);
+  for (unsigned left = segment.access_count; left > 0; --left) write_access(cursor, first_use);
+  write_results(segment);
+}
+
+// A group without work here is left behind, and catches up when it next has some.
+void TimingWriter::write_rare_ports(const Segment& segment, const Times* rare_work) {
+  for (unsigned vector = 1; vector < kGroupVectors; ++vector) {
+    const Times work = *rare_work++;
+    if (latest(work) == 0) continue;
+    const Xbyak::Address free = at(&pipeline_.ports_.free_[vector]);
+    vpmaxsd(scratch_, renamed_, free);
+    vpaddd(scratch_, scratch_, constant(work));
+    vmovdqa(free, scratch_);
+    vpaddd(scratch_, scratch_, constant(work > 0 ? in_all_lanes(-segment.port_time) : kUnrelated));
+    vpmaxsd(issued_, issued_, scratch_);
+  }
+  latest_in_all_lanes(issued_);
+}
+
+// For the time in `scratch_`.
+void TimingWriter::wait_for(const Times& column) {
+  vpaddd(scratch_, scratch_, constant(column));
+  vpmaxsd(times_, times_, scratch_);
+}
+
+void TimingWriter::write_access(Cursor& cursor, unsigned first_use) {
+  const Access& access = *cursor.access++;
+  const Xbyak::RegExp use = uses_ + (first_use + access.position) * sizeof(isa::MemoryUse);
+  if (access.kind == Access::Kind::load) {
+    mov(rax, ptr[use + offsetof(isa::MemoryUse, load)]);
+    mov(esi, access.address[0] | access.address[1] << 8);
+    call(loads_[access.bytes]);
+    return wait_for(*cursor.column++);
+  }
+  mov(rax, ptr[use + offsetof(isa::MemoryUse, store)]);
+  if (access.lane >= kLowLanes) vextracti128(low(scratch_), times_, 1);
+  vpextrd(r11d, low(access.lane < kLowLanes ? times_ : scratch_), access.lane % kLowLanes);
+  if (access.kind == Access::Kind::store) return call(stores_[access.bytes]);
+  call(divide_);
+  wait_for(*cursor.column++);
+}
+
+void TimingWriter::write_results(const Segment& segment) {
+  if (std::ranges::max(segment.lane_of) >= int{kLowLanes}) vextracti128(low(scratch_), times_, 1);
+  for (unsigned value = 0; value < kValueCount; ++value) {
+    const int lane = segment.lane_of[value];
+    if (lane < 0) continue;
+    const Xmm half = low(lane < int{kLowLanes} ? times_ : scratch_);
+    if (lane % kLowLanes == 0) {
+      vmovd(at(&pipeline_.times_[value]), half);
+    } else {
+      vpextrd(at(&pipeline_.times_[value]), half, lane % kLowLanes);
+    }
+  }
+}
+
+}  // namespace lbrsim::core
