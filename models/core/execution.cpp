@@ -110,7 +110,8 @@ void Core::execute_blocks(Timing& timing, Window window) {
     const bool by_jump =
         cpu_.branch_taken || block == &no_block_ || block->kind != isa::BlockKind::plain;
     block_ = block = &cpu_.block_after(*block);
-    if (isa::translator::Unit* unit = translator.unit_at(*block, by_jump)) {
+    isa::translator::Unit* const unit = translator.unit_at(*block, by_jump);
+    if (unit != nullptr && unit->most_cycles < window.cycle - timing.now()) {
       const Next next = execute_unit(timing, *unit, window);
       if (next == Next::end_window) return;
       block = block_;

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "models/predictor/targets.hpp"
+
 namespace lbrsim::predictor {
 namespace {
 
@@ -36,29 +38,55 @@ void Outlines::learn_new_legs(const Legs& legs) {
   }
 }
 
-// Each leg writes the most conditional branches that it could have, and the next overwrites those
-// that it has not.
-void Outlines::take(const Legs& legs) {
+void Outlines::make_room(std::size_t count) {
+  starts_.resize(count);
+  endings_.resize(lists_.size() * count);
+  addresses_.resize(count);
+  outcomes_.resize(count);
+  origins_.resize(count);
+}
+
+// Each leg writes all that it could add to each list, and the next overwrites what it does not.
+void Outlines::take(const Legs& legs, u64& path) {
   static_assert(kStride == sizeof(Origins) / sizeof(u32));
   if (edition_ != legs.edition || outlines_.size() != legs.known.size()) learn_new_legs(legs);
-  ids_ = legs.ids;
-  if (const std::size_t room = legs.branches + ids_.size() + kStride; room > chosen_.size()) {
-    first_branches_.resize(2 * room);
-    chosen_.resize(2 * room);
-    addresses_.resize(2 * room);
-    outcomes_.resize(2 * room);
-    origins_.resize(2 * room);
-  }
+  const std::size_t room = legs.branches + legs.ids.size() + kStride;
+  if (room > starts_.size()) make_room(2 * room);
+  list_conditionals(legs.ids);
+  list_endings(legs.ids, path);
+}
 
+void Outlines::list_endings(std::span<const LegId> ids, u64& last_path) {
   const Outline* const outlines = outlines_.data();
-  u32* first_branch = first_branches_.data();
+  Start* const starts = starts_.data();
+  Ending* const first_targeted = endings_.data();
+  Ending* const first_stacked = first_targeted + ids.size();
+  Ending *targeted = first_targeted, *stacked = first_stacked;
+  u64 path = last_path;
+  for (u64 place = 0; place < ids.size(); ++place) {
+    const LegId id = ids[place];
+    const u64 kind = static_cast<u64>(id.taken());
+    *targeted = *stacked = std::bit_cast<Ending>(place << 32 | id.bits);
+    targeted += kind - 1 < static_cast<u64>(BranchKind::ret) - 1 ? 1 : 0;
+    stacked += kind >= static_cast<u64>(BranchKind::call) ? 1 : 0;
+    starts[place].path = path;
+    const u64 next = IndirectPredictor::path_after(path, outlines[id.number()].to);
+    path = __builtin_expect_with_probability(kind != 0, true, 0.5) ? next : path;
+  }
+  last_path = path;
+  lists_ = {{{first_targeted, targeted}, {first_stacked, stacked}}};
+}
+
+void Outlines::list_conditionals(std::span<const LegId> ids) {
+  const Outline* const outlines = outlines_.data();
+  Start* start = starts_.data();
   u64* const addresses = addresses_.data();
   u8* const outcomes = outcomes_.data();
   Origin* const origins = origins_.data();
   Origins next_origins{0, 1, 2, 3, 4, 5, 6, 7};
   u64 count = 0;
   u32 branches = 0;
-  for (const LegId id : legs.ids) {
+  for (const LegId id : ids) {
     const Outline& leg = outlines[id.number()];
     const u32 sites = leg.branches;
     const Addresses first = leg.from - widen(&leg.bytes_before_last[0]);
@@ -68,7 +96,7 @@ void Outlines::take(const Legs& legs) {
     put(outcomes + count, u64{id.taken() == BranchKind::conditional} << 8 * sites >> 8);
     put(origins + count, next_origins);
     next_origins += kStride;
-    *first_branch++ = branches;
+    start++->branch = branches;
     branches += sites;
     count += sites - (id.taken() > BranchKind::conditional ? 1 : 0);
   }

@@ -9,19 +9,14 @@
 
 namespace lbrsim::predictor {
 
-// A set of the near kinds of branch.
-using Kinds = u32;
-
-constexpr Kinds kinds(auto... kind) { return (Kinds{0} | ... | (1U << static_cast<u32>(kind))); }
-constexpr u32 is_among(BranchKind kind, Kinds set) { return set >> static_cast<u32>(kind) & 1; }
-
 // All that the predictors need of a leg, in half a cache line of the host's.
 struct alignas(32) Outline {
   u64 from;  // These two are of its last branch.
   u64 to;
   std::array<u16, kMaxLegBranches> bytes_before_last;  // For each branch.
   u8 branches;
-  u8 length;
+  u8 length : 4;
+  mutable u8 way : 4;  // Where the BTB last had it.
 };
 
 class Outlines {
@@ -34,41 +29,50 @@ class Outlines {
     u32 bits;
   };
 
-  // Makes these the present legs.
-  void take(const Legs& legs);
+  // The last branch of one of the present legs.
+  struct Ending {
+    LegId id;
+    u32 place;
+  };
 
-  const Outline& operator[](LegId id) const { return outlines_[id.number()]; }
+  // Makes these the present legs. `path` follows their targets, as IndirectPredictor has it.
+  void take(const Legs& legs, u64& path);
+
+  const Outline& operator[](Ending ending) const { return outlines_[ending.id.number()]; }
+  u64 path_before(Ending ending) const { return starts_[ending.place].path; }
 
   // The conditional branches.
   std::span<const u64> addresses() const { return {addresses_.data(), conditionals_}; }
   const u8* outcomes() const { return outcomes_.data(); }
   Origin origin_of(u32 conditional) const { return origins_[conditional]; }
 
-  // The places of the legs that end with one of those kinds, until this is called again.
-  std::span<const u32> ending_with(Kinds wanted) {
-    u32* end = chosen_.data();
-    for (u32 place = 0; const LegId id : ids_) {
-      *end = place++;
-      end += is_among(id.taken(), wanted);
-    }
-    return {chosen_.data(), end};
-  }
+  // Taken branches, for each predictor of targets.
+  std::span<const Ending> all_but_returns() const { return lists_[0]; }
+  std::span<const Ending> calls_and_returns() const { return lists_[1]; }
 
   Surprise surprise(u32 leg, u8 site, Prediction prediction) const {
-    return {leg, first_branches_[leg] + site, site, prediction};
+    return {leg, starts_[leg].branch + site, site, prediction};
   }
 
  private:
   static constexpr u32 kStride = kMaxLegBranches + 1;
 
+  struct Start {
+    u64 path;
+    u32 branch;
+  };
+
   void learn_new_legs(const Legs& legs);
+  void make_room(std::size_t count);
+  void list_conditionals(std::span<const LegId> ids);
+  void list_endings(std::span<const LegId> ids, u64& last_path);
 
   u64 edition_ = 0;
   std::vector<Outline> outlines_;  // By a leg's number.
 
-  std::span<const LegId> ids_;
-  std::vector<u32> first_branches_;  // These two have room for each of those.
-  std::vector<u32> chosen_;
+  std::vector<Start> starts_;
+  std::vector<Ending> endings_;
+  std::array<std::span<const Ending>, 2> lists_;
   std::size_t conditionals_ = 0;
   std::vector<u64> addresses_;
   std::vector<u8> outcomes_;

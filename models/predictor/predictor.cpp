@@ -36,11 +36,10 @@ class Unit final : public Predictor {
 
   // No two predictors share any state, so each takes all of its branches in a loop of its own.
   void resolve_legs(const Legs& legs, std::vector<Surprise>& surprises) override {
-    legs_.take(legs);
+    legs_.take(legs, path_);
     wrong_targets_.clear();
-    look_up_targets(legs.ids);
-    resolve_indirect_branches(legs.ids);
-    resolve_returns(legs.ids);
+    resolve_indirect_branches(look_up_targets());
+    resolve_returns();
     if (wrong_targets_.size() > 1) std::ranges::sort(wrong_targets_, {}, &Surprise::branch);
 
     auto wrong_target = wrong_targets_.begin();
@@ -58,11 +57,10 @@ class Unit final : public Predictor {
 
  private:
   using enum BranchKind;
-  static constexpr Kinds kComputed = kinds(indirect_jump, indirect_call);
+  using Ending = Outlines::Ending;
 
-  // What an indirect branch finds, in the history and in the BTB.
-  struct Clues {
-    u64 path;
+  struct Indirect {
+    Ending ending;
     u64 last_target;
   };
 
@@ -80,46 +78,49 @@ class Unit final : public Predictor {
     return last_target == branch.to ? Prediction::correct : Prediction::at_decode;
   }
 
-  [[gnu::noinline]] void note_wrong_target(u32 place, const Outline& leg, Prediction prediction) {
-    wrong_targets_.push_back(legs_.surprise(place, leg.branches - 1, prediction));
+  [[gnu::noinline]] void note_wrong_target(Ending ending, Prediction prediction) {
+    wrong_targets_.push_back(legs_.surprise(ending.place, legs_[ending].branches - 1, prediction));
   }
 
-  [[gnu::noinline]] void look_up_targets(std::span<const LegId> ids) {
-    if (clues_.size() < ids.size()) clues_.resize(2 * ids.size());
-    Clues* const clues = clues_.data();
-    u64 path = path_;
-    for (u32 place = 0; const LegId id : ids) {
-      clues[place++].path = path;
-      const u64 if_taken = -u64{id.taken() != none};
-      path ^= (path ^ IndirectPredictor::path_after(path, legs_[id].to)) & if_taken;
+  [[gnu::noinline]] std::span<const Indirect> look_up_targets() {
+    const std::span<const Ending> endings = legs_.all_but_returns();
+    if (indirects_.size() < endings.size()) indirects_.resize(2 * endings.size());
+    Indirect* next = indirects_.data();
+    for (const Ending ending : endings) {
+      const Outline& leg = legs_[ending];
+      const u64 from = leg.from, to = leg.to;
+      if (!targets_.holds(from, leg.way)) [[unlikely]] {
+        leg.way = targets_.find_or_fill(from);
+      }
+      const u64 held = targets_.exchange(from, to, leg.way);
+      constexpr u64 kComputed =
+          bit(static_cast<u8>(indirect_jump)) | bit(static_cast<u8>(indirect_call));
+      const u64 is_computed = kComputed >> static_cast<u8>(ending.id.taken()) & 1;
+      *next = {ending, held};
+      next += is_computed;
+      if (((held ^ to) & (is_computed - 1)) != 0) [[unlikely]] {
+        note_wrong_target(ending, Prediction::at_decode);
+      }
     }
-    path_ = path;
-    for (const u32 place : legs_.ending_with(~kinds(none, ret))) {
-      const Outline& leg = legs_[ids[place]];
-      const u64 held = clues[place].last_target = targets_.exchange(leg.from, leg.to);
-      if (u32{held != leg.to} > is_among(ids[place].taken(), kComputed)) [[unlikely]] {
-        note_wrong_target(place, leg, Prediction::at_decode);
+    return {indirects_.data(), next};
+  }
+
+  [[gnu::noinline]] void resolve_indirect_branches(std::span<const Indirect> branches) {
+    for (const auto& [ending, last_target] : branches) {
+      const Outline& leg = legs_[ending];
+      if (!indirect_.is_predicted(leg.from, legs_.path_before(ending), last_target, leg.to)) {
+        note_wrong_target(ending, Prediction::wrong);
       }
     }
   }
 
-  [[gnu::noinline]] void resolve_indirect_branches(std::span<const LegId> ids) {
-    for (const u32 place : legs_.ending_with(kComputed)) {
-      const Outline& leg = legs_[ids[place]];
-      if (!indirect_.is_predicted(leg.from, clues_[place].path, clues_[place].last_target,
-                                  leg.to)) {
-        note_wrong_target(place, leg, Prediction::wrong);
-      }
-    }
-  }
-
-  [[gnu::noinline]] void resolve_returns(std::span<const LegId> ids) {
-    for (const u32 place : legs_.ending_with(kinds(call, indirect_call, ret))) {
-      const Outline& leg = legs_[ids[place]];
-      const bool returns = ids[place].taken() == ret;
+  [[gnu::noinline]] void resolve_returns() {
+    for (const Ending ending : legs_.calls_and_returns()) {
+      const Outline& leg = legs_[ending];
+      const bool returns = ending.id.taken() == ret;
       if (((returns_.move(returns, leg.from + leg.length) ^ leg.to) & -u64{returns}) != 0)
           [[unlikely]] {
-        note_wrong_target(place, leg, Prediction::wrong);
+        note_wrong_target(ending, Prediction::wrong);
       }
     }
   }
@@ -157,7 +158,7 @@ class Unit final : public Predictor {
 
   // For `resolve_legs`.
   Outlines legs_;
-  std::vector<Clues> clues_;  // For each leg.
+  std::vector<Indirect> indirects_;
   std::vector<Surprise> wrong_targets_;
   std::vector<u32> wrong_directions_;
 };

@@ -22,19 +22,27 @@ class TargetBuffer {
         set_mask_(sets_.size() - 1) {}
 
   // Stores the target, and returns the one that it held, or 0.
-  [[gnu::always_inline]] u64 exchange(u64 address, u64 target) {
-    const u64 index = (address ^ (address >> 10)) & set_mask_;
-    Set& set = sets_[index];
-    Order& order = orders_[index];
-    const unsigned found = _mm256_movemask_pd(reinterpret_cast<__m256d>(set.addresses == address));
-    unsigned way = std::countr_zero(found);
-    if (found == 0) [[unlikely]] {
-      way = order >> kWayBits * (kWays - 1);
-      set.addresses[way] = address;
-      set.targets[way] = 0;
-    }
+  u64 exchange(u64 address, u64 target) { return exchange(address, target, find_or_fill(address)); }
+
+  // The same in two parts, for a caller that remembers ways.
+  bool holds(u64 address, unsigned way) const {
+    return sets_[set_of(address)].addresses[way] == address;
+  }
+
+  [[gnu::always_inline]] u64 exchange(u64 address, u64 target, unsigned way) {
+    Order& order = orders_[set_of(address)];
     order = kAfterUse[order][way];
-    return std::exchange(set.targets[way], target);
+    return std::exchange(sets_[set_of(address)].targets[way], target);
+  }
+
+  unsigned find_or_fill(u64 address) {
+    Set& set = sets_[set_of(address)];
+    const unsigned found = _mm256_movemask_pd(reinterpret_cast<__m256d>(set.addresses == address));
+    if (found != 0) return std::countr_zero(found);
+    const unsigned way = orders_[set_of(address)] >> kWayBits * (kWays - 1);
+    set.addresses[way] = address;
+    set.targets[way] = 0;
+    return way;
   }
 
  private:
@@ -62,9 +70,11 @@ class TargetBuffer {
     return after;
   }();
 
+  u64 set_of(u64 address) const { return (address ^ (address >> 10)) & set_mask_; }
+
   std::vector<Set> sets_;
   std::vector<Order> orders_;
-  u64 set_mask_;
+  u32 set_mask_;
 };
 
 // A ring: overflow loses the oldest return addresses, and underflow yields stale ones.
