@@ -41,7 +41,7 @@ bool Analysis::retire_legs(const Legs& legs) {
   if (counts_edges || truth_.details() != nullptr) return false;
   // The truth passes over these, and the meter goes by taken branches alone.
   legs.for_each([&](const Leg& leg, u64 instructions, u32 branches) {
-    if (!meter_.heeds(leg.taken, leg.to)) return;
+    if (meter_.passes(leg.taken, leg.to)) return;
     RetiredBranch branch;
     legs.write_taken_branch(leg, instructions, branches, branch);
     if (meter_.follow(branch) == CostMeter::Moment::switched_in) recorded_before_slice_ = recorded_;

@@ -1,5 +1,6 @@
 #include "app/score/cost_meter.hpp"
 
+#include <limits>
 #include <span>
 
 #include "common/error.hpp"
@@ -7,19 +8,6 @@
 
 namespace lbrsim::score {
 namespace {
-
-int nesting_change(BranchKind kind) {
-  switch (kind) {
-    case BranchKind::call:
-    case BranchKind::indirect_call:
-    case BranchKind::exception:
-    case BranchKind::interrupt:
-    case BranchKind::nmi: return 1;
-    case BranchKind::ret:
-    case BranchKind::iret: return -1;
-    default: return 0;
-  }
-}
 
 u64 address_in(std::string_view kernel_image, const std::string& name) {
   if (const auto found = perf::ElfFile::view(kernel_image).symbol(name)) return *found;
@@ -65,10 +53,31 @@ bool CostMeter::Stopwatch::stop_if_left(u64 now, i64 nesting_now) {
 CostMeter::CostMeter(const DriverEntryPoints& functions)
     : pmi_{functions.drain},
       in_handler_{{{functions.read}, {functions.filter}}},
-      in_switch_{{{functions.await_pmi}, {functions.switch_out}, {functions.switch_in}}} {}
+      in_switch_{{{functions.await_pmi}, {functions.switch_out}, {functions.switch_in}}} {
+  note_what_to_heed();
+}
+
+void CostMeter::note_what_to_heed() {
+  heeded_.fill(in_handler_[0].entry_point);
+  least_nesting_ = std::numeric_limits<i64>::min();
+  auto next = heeded_.begin();
+  const auto heed = [&](const Stopwatch& watch) {
+    *next++ = watch.entry_point;
+    if (watch.running()) least_nesting_ = std::max(least_nesting_, watch.nesting);
+  };
+  heed(pmi_);
+  std::ranges::for_each(in_pmi() ? std::span<Stopwatch>(in_handler_) : in_switch_, heed);
+}
 
 CostMeter::Moment CostMeter::follow(const RetiredBranch& branch) {
-  nesting_ += nesting_change(branch.kind);
+  if (!is_far(branch.kind) && passes(branch.kind, branch.to)) return Moment::other;
+  const Moment moment = move_watches(branch);
+  note_what_to_heed();
+  return moment;
+}
+
+CostMeter::Moment CostMeter::move_watches(const RetiredBranch& branch) {
+  nesting_ += kNestingChanges[static_cast<u8>(branch.kind)];
   const bool is_pmi = branch.kind == BranchKind::nmi;
   interrupts_ += is_pmi;
   samples_read_ += is_call(branch.kind) && branch.to == in_handler_[0].entry_point;

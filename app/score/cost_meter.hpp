@@ -33,13 +33,16 @@ class CostMeter {
   // Every branch that is in the kernel at either end.
   Moment follow(const RetiredBranch& branch);
 
-  // False for a near branch that `follow` can do without.
-  bool heeds(BranchKind taken, u64 to) const {
-    if (is_call(taken) || taken == BranchKind::ret) return true;
-    const auto starts = [=](const Stopwatch& watch) { return watch.entry_point == to; };
-    return taken != BranchKind::none &&
-           (in_pmi() ? std::ranges::any_of(in_handler_, starts)
-                     : starts(pmi_) || std::ranges::any_of(in_switch_, starts));
+  // Instead of that, for a near branch that starts and stops nothing. Returns false for the others.
+  // Most of the driver's branches are such, so this has no branch of its own on their kind.
+  bool passes(BranchKind taken, u64 to) {
+    const i64 nesting = nesting_ + kNestingChanges[static_cast<u8>(taken)];
+    bool is_heeded = nesting < least_nesting_;
+#pragma GCC unroll 5
+    for (const u64 entry_point : heeded_) is_heeded |= to == entry_point;
+    if (is_heeded && taken != BranchKind::none) return false;
+    nesting_ = nesting;
+    return true;
   }
 
   // The core stalled to write a PEBS record.
@@ -54,6 +57,17 @@ class CostMeter {
   DriverCycles cycles() const;
 
  private:
+  static constexpr auto kNestingChanges = [] {
+    using enum BranchKind;
+    std::array<i8, static_cast<u8>(nmi) + 1> changes{};
+    for (const auto kind : {call, indirect_call, exception, interrupt, nmi})
+      changes[static_cast<u8>(kind)] = 1;
+    for (const auto kind : {ret, iret}) changes[static_cast<u8>(kind)] = -1;
+    return changes;
+  }();
+
+  Moment move_watches(const RetiredBranch& branch);
+  void note_what_to_heed();
   u64 switch_cycles() const;
 
   // Runs from the branch that enters something to the return that leaves it, so a tail call into
@@ -76,6 +90,10 @@ class CostMeter {
   u64 interrupts_ = 0;
   u64 samples_read_ = 0;
   i64 nesting_ = 0;  // Calls and traps, less returns.
+
+  // Where a branch may start a watch, and the nesting below which one stops.
+  std::array<u64, 5> heeded_{};
+  i64 least_nesting_ = 0;
 };
 
 }  // namespace lbrsim::score

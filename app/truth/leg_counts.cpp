@@ -16,7 +16,7 @@ void LegCounts::add(const Legs& legs, PathCounts& paths, u64& run_start) {
     if (surprise.prediction != Prediction::wrong) continue;
     count(legs, legs.ids.first(surprise.leg + 1).subspan(counted), run_start);
     counted = surprise.leg + 1;
-    count_as_mispredicted(tallies_[legs.ids[surprise.leg].number()], surprise.site);
+    ++sites_[tallies_[legs.ids[surprise.leg].number()].first_path + surprise.site].mispredicted;
   }
   count(legs, legs.ids.subspan(counted), run_start);
 }
@@ -40,22 +40,13 @@ void LegCounts::count(const Legs& legs, std::span<const LegId> ids, u64& run_sta
   run_start = start;
 }
 
-// The tally has just counted it as predicted, and will hand that count over.
-void LegCounts::count_as_mispredicted(const Tally& tally, unsigned site) {
-  const u32 number = path_numbers_[tally.first_path + site];
-  paths_->add_to(number, -u64{1});
-  Path path = paths_->at(number).path;
-  path.mispredicted = true;
-  paths_->add(path);
-}
-
 void LegCounts::begin(u32 number, const Leg& leg, u64 run_start) {
   Tally& tally = tallies_[number];
   if (tally.run_start == kUnused) {
     used_.push_back(number);
-    tally.first_path = static_cast<u32>(path_numbers_.size());
+    tally.first_path = static_cast<u32>(sites_.size());
     tally.paths = leg.branches;
-    path_numbers_.resize(path_numbers_.size() + leg.branches);
+    sites_.resize(sites_.size() + leg.branches);
   } else {
     hand_over(tally);
   }
@@ -63,15 +54,20 @@ void LegCounts::begin(u32 number, const Leg& leg, u64 run_start) {
   tally.next_run_start = leg.taken != BranchKind::none ? leg.to : run_start;
 
   RetiredBranch branches[kMaxLegBranches];
-  u32* path = path_numbers_.data() + tally.first_path;
+  Site* site = sites_.data() + tally.first_path;
   for (const RetiredBranch& branch : std::span(branches, spell_leg(leg, 0, {}, true, branches))) {
-    *path++ = paths_->add(Path::of(branch, run_start), 0);
+    site++->path = paths_->add(Path::of(branch, run_start), 0);
   }
 }
 
 void LegCounts::hand_over(Tally& tally) {
-  for (const u32 path : std::span(path_numbers_).subspan(tally.first_path, tally.paths)) {
-    paths_->add_to(path, u64{tally.counts[0]} + tally.counts[1]);
+  const u64 count = u64{tally.counts[0]} + tally.counts[1];
+  for (Site& site : std::span(sites_).subspan(tally.first_path, tally.paths)) {
+    paths_->add_to(site.path, count - site.mispredicted);
+    if (site.mispredicted == 0) continue;
+    Path path = paths_->at(site.path).path;
+    path.mispredicted = true;
+    paths_->add(path, std::exchange(site.mispredicted, 0));
   }
   tally.counts = {};
 }
@@ -83,7 +79,7 @@ void LegCounts::settle() {
   }
   unsettled_ = 0;
   used_.clear();
-  path_numbers_.clear();
+  sites_.clear();
 }
 
 }  // namespace lbrsim::truth

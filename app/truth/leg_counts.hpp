@@ -26,12 +26,17 @@ class LegCounts {
     u64 run_start = kUnused;  // Before the leg; its paths depend on that.
     u64 next_run_start = 0;
     std::array<u32, 2> counts{};  // In turn, lest a tight loop wait for its own last addition.
-    u32 first_path = 0;           // In `path_numbers_`.
+    u32 first_path = 0;           // In `sites_`.
     u32 paths = 0;
   };
 
+  // The path that ends at one of a leg's branches.
+  struct Site {
+    u32 path = 0;
+    u32 mispredicted = 0;  // Of the tally's counts.
+  };
+
   void count(const Legs& legs, std::span<const LegId> ids, u64& run_start);
-  void count_as_mispredicted(const Tally& tally, unsigned site);
   void begin(u32 number, const Leg& leg, u64 run_start);
   void hand_over(Tally& tally);
 
@@ -40,7 +45,7 @@ class LegCounts {
   u64 unsettled_ = 0;     // Legs.
   Table<Tally> tallies_;  // By a leg's number.
   std::vector<u32> used_;
-  std::vector<u32> path_numbers_;
+  std::vector<Site> sites_;
 };
 
 }  // namespace lbrsim::truth

@@ -10,13 +10,16 @@ namespace lbrsim {
 // Converts between core cycles and SystemC time. No process runs on its edges.
 class Clock {
  public:
-  explicit Clock(const sc_core::sc_time& period) : period_(period.value()) {}
+  explicit Clock(const sc_core::sc_time& period)
+      : period_(period.value()), reciprocal_(~u64{0} / period_) {}
 
   sc_core::sc_time time(u64 cycles) const { return sc_core::sc_time::from_value(cycles * period_); }
 
-  // Rounded up.
+  // Rounded up. Each MSR access needs this twice, and a division would be a third of its time.
   u64 cycles(const sc_core::sc_time& time) const {
-    return time.value() / period_ + (time.value() % period_ != 0 ? 1 : 0);
+    const u64 at_least = static_cast<u64>(__uint128_t{time.value()} * reciprocal_ >> 64);
+    const u64 rest = time.value() - at_least * period_;  // Less than two periods.
+    return at_least + (rest != 0 ? 1 : 0) + (rest > period_ ? 1 : 0);
   }
 
   // SystemC's present plus a transaction's offset.
@@ -32,6 +35,7 @@ class Clock {
 
  private:
   u64 period_;
+  u64 reciprocal_;
 };
 
 }  // namespace lbrsim

@@ -122,12 +122,13 @@ void TimingWriter::retire(Joint joint) {
 
   const Ymm& freed = other_;
   vpaddd(freed, retired_, reuse_delay_);
-  vmovdqu(ptr[reorder_buffer_ + (pipeline_.reorder_buffer_.size_ + kLanes) * sizeof(Ticks)], freed);
-  free_entries(reorder_buffer_, pipeline_.reorder_buffer_, &Segment::slots, freed);
-  free_entries(load_queue_, pipeline_.load_queue_, &Segment::loads, freed);
-  vpbroadcastd(issued_, at(&pipeline_.load_store_.lines_arrive_));
-  vpmaxsd(freed, freed, issued_);
-  free_entries(store_queue_, pipeline_.store_queue_, &Segment::stores, freed);
+  free_entries(reorder_buffer_, pipeline_.reorder_buffer_, &Segment::slots, joint.slots);
+  free_entries(load_queue_, pipeline_.load_queue_, &Segment::loads, joint.loads);
+  if (joint.stores != 0) {
+    vpbroadcastd(issued_, at(&pipeline_.load_store_.lines_arrive_));
+    vpmaxsd(freed, freed, issued_);
+    free_entries(store_queue_, pipeline_.store_queue_, &Segment::stores, joint.stores);
+  }
 
   vmovd(scheduler_free_, ptr[scheduler_ - sizeof(Ticks)]);
   vpaddd(renamed_, renamed_, long_wait_);
@@ -138,10 +139,13 @@ void TimingWriter::retire(Joint joint) {
   lea(scheduler_, ptr[scheduler_ + rax * sizeof(Ticks)]);
 }
 
-// Takes the entries too.
+// At the time in `other_`. Takes the entries too.
 void TimingWriter::free_entries(const Reg64& next, const Queue& queue, u8 Segment::*count,
-                                const Ymm& time) {
-  vmovdqu(ptr[next + queue.size_ * sizeof(Ticks)], time);
+                                unsigned most) {
+  for (unsigned done = 0; done < most; done += kLanes) {
+    vmovdqu(ptr[next + (queue.size_ + done) * sizeof(Ticks)],
+            most < kLanes ? low(other_) : static_cast<const Xmm&>(other_));
+  }
   movzx(eax, byte[of_segment(count)]);
   lea(next, ptr[next + rax * sizeof(Ticks)]);
 }

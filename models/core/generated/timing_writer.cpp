@@ -34,11 +34,20 @@ Xbyak::Address TimingWriter::constant(Times lanes) {
 std::vector<TimingWriter::Joint> TimingWriter::joints_of(std::span<isa::Block* const> blocks,
                                                          bool ends_taken) {
   using enum Joint::End;
+  constexpr u8 kHalf = kLanes / 2;
   std::vector<Joint> joints{{none, Joint::Next::block}};
   for (const isa::Block* block : blocks) {
     for (const Segment& segment : timing_of(*block).segments()) {
-      joints.push_back({segment.ends_with_fence ? fence : plain, Joint::Next::segment,
-                        segment.ends_with_branch});
+      const bool is_wide =
+          segment.slots > kLanes || std::max(segment.loads, segment.stores) > kHalf;
+      joints.push_back({.end = segment.ends_with_fence ? fence : plain,
+                        .next = Joint::Next::segment,
+                        .uses_branch_unit = segment.ends_with_branch,
+                        .slots = is_wide ? u8{Queue::kMostAtOnce} : u8{kLanes},
+                        .loads = is_wide ? u8{kLanes} : kHalf,
+                        .stores = is_wide               ? u8{kLanes}
+                                  : segment.stores != 0 ? kHalf
+                                                        : u8{0}});
     }
     joints.back().next = Joint::Next::block;
     if (block->branch != BranchKind::none) joints.back().end = branch;

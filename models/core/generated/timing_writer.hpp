@@ -59,6 +59,8 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
     End end;
     Next next;
     bool uses_branch_unit = false;  // Not `loop`, whose timing is a guess.
+    // The entries that it has room to free. Wide stores are dear, but so are many kinds of joint.
+    u8 slots = 0, loads = 0, stores = 0;
   };
 
   // timing_writer.cpp: operands, and legs.
@@ -98,7 +100,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   void begin_segment();
   void latest_in_all_lanes(const Ymm& lanes);
   void retire(Joint joint);
-  void free_entries(const Reg64& next, const Queue& queue, u8 Segment::*count, const Ymm& time);
+  void free_entries(const Reg64& next, const Queue& queue, u8 Segment::*count, unsigned most);
   void take_branch();
   void find_next_leg();
 
