@@ -127,8 +127,12 @@ struct Legs {
     }
   }
 
+  u64 cycle_of(Stamp stamp) const {
+    return pace.cycle + ((stamp.bits & ~Stamp::kMispredicted) >> Stamp::kFractionBits);
+  }
+
   void apply(Stamp stamp, RetiredBranch& branch) const {
-    branch.cycle = pace.cycle + ((stamp.bits & ~Stamp::kMispredicted) >> Stamp::kFractionBits);
+    branch.cycle = cycle_of(stamp);
     branch.mispredicted = (stamp.bits & Stamp::kMispredicted) != 0;
   }
 

@@ -38,7 +38,8 @@ bool Analysis::retire_legs(const Legs& legs) {
   if (legs.user) return truth_.follow(legs);
   const bool skips_kernel = !setup_.request.enabled && !setup_.filter().kernel();
   const bool counts_edges = truth_.keeps_kernel_edges() && !in_interrupt_ && !skips_kernel;
-  if (counts_edges || truth_.details() != nullptr) return false;
+  // Of a handler's branches the details need only the last, which is a far one.
+  if (counts_edges || (truth_.details() != nullptr && !in_interrupt_)) return false;
   // The truth passes over these, and the meter goes by taken branches alone.
   legs.for_each([&](const Leg& leg, u64 instructions, u32 branches) {
     if (meter_.passes(leg.taken, leg.to)) return;

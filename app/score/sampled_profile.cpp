@@ -17,7 +17,7 @@ void SampledProfile::add(const Shown& sample) {
     recent_.push(truth::edge_hash(older->from, older->to));
     if (recent_.is_whole()) hashes_.push_back(recent_.hash());
   }
-  runs_.add(hashes_);
+  runs_.add_each(hashes_);
 }
 
 }  // namespace lbrsim::score

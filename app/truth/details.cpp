@@ -19,6 +19,11 @@ Details::Details(const Questions& questions, const PathCounts& paths)
       if (exposure.can_answer(question)) exposure.add_depth(question.depth);
     }
   }
+  needs_only_taken_ = contexts_.empty() && std::ranges::none_of(clocks_, [](const Clock& one) {
+                        const Event event = one.clock.event().event;
+                        return event == Event::branches || event == Event::branch_misses;
+                      });
+  taken_.fill({.taken = true, .from_user = true, .to_user = true});
 }
 
 const Details::Clock& Details::clock_for(const CountedEvent& event) {
@@ -47,6 +52,29 @@ void Details::follow(const Stretch& stretch) {
     }
   }
   if (keeps_latencies_) add_latencies(stretch);
+}
+
+void Details::follow(const Legs& legs, const u32* numbers, bool sampled) {
+  Stretch stretch;
+  stretch.sampled = sampled;
+  std::size_t count = 0;
+  const auto pass_on = [&] {
+    stretch.branches = std::span(taken_).first(std::exchange(count, 0));
+    follow(stretch);
+  };
+  // A copy, which the stores to the branches cannot change.
+  const Legs own = legs;
+  own.for_each([&](const Leg& leg, u64 instructions, u32 branches_so_far) {
+    stretch.numbers[count] = *numbers++;
+    if (leg.taken == BranchKind::none) return;
+    RetiredBranch& branch = taken_[count];
+    branch.kind = leg.taken;
+    branch.instructions = instructions;
+    branch.cycle = own.stamps != nullptr ? own.cycle_of(own.stamps[branches_so_far - 1])
+                                         : own.pace.cycle_at(instructions);
+    if (++count == taken_.size()) pass_on();
+  });
+  if (count != 0) pass_on();
 }
 
 void Details::Contexts::change_to(u64 context, u64 events) {

@@ -1,6 +1,6 @@
 #include "app/truth/exposure.hpp"
 
-#include <bit>
+#include <algorithm>
 
 namespace lbrsim::truth {
 
@@ -11,78 +11,71 @@ bool Exposure::can_answer(ExposureQuestion question) const {
 
 void Exposure::add_depth(u32 depth) {
   depths_.push_back(depth);
-  ring_.entries.assign(std::bit_ceil(std::ranges::max(depths_)), kNothing);
-  sums_.assign((kNothing + 1) * (depths_.size() + 1), 0);
+  end_ = deepest_ = std::ranges::max(depths_);
+  entries_.assign(4 * (deepest_ + PathCounts::kMostAtOnce), {});
+  sums_.assign((kNothing + 1) * depths_.size(), 0);
 }
 
 void Exposure::follow(const Stretch& stretch, const u64* events, std::size_t paths) {
-  const std::size_t row = depths_.size() + 1;
+  const std::size_t row = depths_.size();
   if (sums_.size() <= (kNothing + paths) * row) sums_.resize((kNothing + paths + 1) * row);
-
-  Stretch::ForEach<u8> kept;
-  std::size_t count = 0;
-  for (std::size_t index = 0; index < stretch.branches.size(); ++index) {
-    kept[count] = static_cast<u8>(index);
-    count += question_.hardware.keeps(stretch.branches[index]);
+  if (end_ + stretch.branches.size() > entries_.size()) {
+    std::ranges::copy(present(), entries_.begin());
+    end_ = deepest_;
   }
 
-  const RetiredBranch& first = stretch.branches.front();
-  const u32 base = !stretch.sampled && first.from_user && first.to_user ? kForeign : kNothing;
-  const std::span<const u32> depths = depths_;
-  u32* const entries = ring_.entries.data();
-  u64* const sums = sums_.data();
-  const std::size_t mask = ring_.entries.size() - 1;
-  u32 top = ring_.top;
-  for (const u8 index : std::span(kept).first(count)) {
-    const u64* first_sum = &sums[(base + stretch.numbers[index]) * row];
-    __builtin_prefetch(first_sum, 1);
-    __builtin_prefetch(first_sum + depths.size(), 1);
+  const RetiredBranch& front = stretch.branches.front();
+  const u32 base = !stretch.sampled && front.from_user && front.to_user ? kForeign : kNothing;
+  const lbr::Filter hardware = question_.hardware;
+  Entry* const first = &entries_[end_];
+  Entry* end = first;
+  for (const u32* number = stretch.numbers.data(); const RetiredBranch& branch : stretch.branches) {
+    *end = {base + *number++, *events++};
+    end += hardware.keeps(branch) ? 1 : 0;
   }
-  for (const u8 index : std::span(kept).first(count)) {
-    const u64 now = events[index];
-    ++top;
-    for (std::size_t which = 0; which < depths.size(); ++which) {
-      sums[entries[(top - depths[which]) & mask] * row + 1 + which] += now;
+  end_ += end - first;
+
+  for (std::size_t which = 0; which < row; ++which) {
+    u64* const sums = &sums_[which];
+    for (const Entry *coming = first, *going = first - depths_[which]; coming != end;
+         ++coming, ++going) {
+      sums[going->held * row] += coming->came - going->came;
     }
-    const u32 held = entries[top & mask] = base + stretch.numbers[index];
-    sums[held * row] += now;
   }
-  ring_.top = top;
 }
 
 void Exposure::switch_threads(u32 previous, u32 next, bool shares_memory, u64 events) {
-  add_to_all_held(events);
+  let_all_go(events);
+  const std::span<Entry> entries = present();
   switch (question_.retention) {
     case Retention::per_thread:
-      waiting_.insert_or_assign(previous, ring_);
+      waiting_[previous].assign(entries.begin(), entries.end());
       if (const auto saved = waiting_.find(next); saved != waiting_.end()) {
-        ring_ = saved->second;
+        std::ranges::copy(saved->second, entries.begin());
         break;
       }
       [[fallthrough]];
-    case Retention::emptied: std::ranges::fill(ring_.entries, kNothing); break;
+    case Retention::emptied: std::ranges::fill(entries, Entry{}); break;
     case Retention::kept:
       if (shares_memory) break;
-      for (u32& held : ring_.entries) held = held == kNothing ? kNothing : kForeign;
+      for (Entry& entry : entries) entry.held = entry.held == kNothing ? kNothing : kForeign;
       break;
   }
-  add_to_all_held(-events);
+  for (Entry& entry : entries) entry.came = events;
 }
 
-// To go and to come again are the same sum with the other sign.
-void Exposure::add_to_all_held(u64 events) {
-  const std::size_t row = depths_.size() + 1, mask = ring_.entries.size() - 1;
+void Exposure::let_all_go(u64 events) {
   for (std::size_t which = 0; which < depths_.size(); ++which) {
-    for (u32 age = 0; age < depths_[which]; ++age) {
-      sums_[ring_.entries[(ring_.top - age) & mask] * row + 1 + which] += events;
+    for (const Entry& entry : present().last(depths_[which])) {
+      sums_[entry.held * depths_.size() + which] += events - entry.came;
     }
   }
 }
 
 u64 Exposure::total(u32 depth, u32 held) const {
-  const std::size_t came = held * (depths_.size() + 1);
-  if (came >= sums_.size()) return 0;
-  return sums_[came + 1 + (std::ranges::find(depths_, depth) - depths_.begin())] - sums_[came];
+  const std::size_t row = held * depths_.size();
+  return row < sums_.size() ? sums_[row + (std::ranges::find(depths_, depth) - depths_.begin())]
+                            : 0;
 }
 
 }  // namespace lbrsim::truth

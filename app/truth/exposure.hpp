@@ -22,7 +22,7 @@ class Exposure {
   void follow(const Stretch& stretch, const u64* events, std::size_t paths);
   void switch_threads(u32 previous, u32 next, bool shares_memory, u64 events);
   void forget_thread(u32 tid) { waiting_.erase(tid); }
-  void finish(u64 events) { add_to_all_held(events); }
+  void finish(u64 events) { let_all_go(events); }
 
   // After `finish`.
   u64 of_path(u32 depth, u32 number) const { return total(depth, kNothing + number); }
@@ -34,21 +34,23 @@ class Exposure {
   // What an entry holds: one of these, or kNothing plus a path's number.
   static constexpr u32 kForeign = 0, kNothing = 1;
 
-  struct Ring {
-    std::vector<u32> entries;  // A power of two.
-    u32 top = 0;
+  struct Entry {
+    u32 held = kNothing;
+    u64 came = 0;  // The count of events then.
   };
 
-  void add_to_all_held(u64 events);
+  // Those that the deepest LBR holds, the oldest first.
+  std::span<Entry> present() { return std::span(entries_).first(end_).last(deepest_); }
+  void let_all_go(u64 events);
   u64 total(u32 depth, u32 held) const;
 
   ExposureQuestion question_;
   std::vector<u32> depths_;
-  Ring ring_;
-  std::unordered_map<u32, Ring> waiting_;
-  // For each thing held, a row: the sum of the counts at which it came, and then for each depth the
-  // sum of those at which it went.
-  Table<u64> sums_;
+  std::size_t deepest_ = 0;
+  std::vector<Entry> entries_;  // A row, which moves back to the front when it is full.
+  std::size_t end_ = 0;
+  std::unordered_map<u32, std::vector<Entry>> waiting_;
+  Table<u64> sums_;  // For each thing held, the events at each depth.
 };
 
 }  // namespace lbrsim::truth

@@ -4,9 +4,21 @@
 
 namespace lbrsim::truth {
 
-void HashCounts::add(std::span<const u64> hashes) {
-  for (const u64 hash : hashes) __builtin_prefetch(&slots_[home(hash)], 1);
-  for (const u64 hash : hashes) add(hash, 1);
+// Most are at home. The others are put aside without a branch, for the host cannot predict which.
+void HashCounts::add_each(std::span<u64> hashes) {
+  Slot* const slots = slots_.data();
+  const unsigned shift = shift_;
+  for (const u64 hash : hashes) __builtin_prefetch(&slots[home(hash, shift)], 1);
+  std::size_t others = 0;
+  for (const u64 hash : hashes) {
+    Slot& slot = slots[home(hash, shift)];
+    const u64 is_at_home = (slot.hash == hash) & (hash != 0);
+    slot.count += is_at_home;
+    hashes[others] = hash;
+    others += 1 - is_at_home;
+  }
+  total_ += hashes.size() - others;
+  for (const u64 hash : hashes.first(others)) add(hash, 1);
 }
 
 void HashCounts::insert(Slot& empty, Slot filled) {

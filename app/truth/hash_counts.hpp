@@ -24,8 +24,8 @@ class HashCounts {
     slot.count += count;
   }
 
-  // Once each. Quicker than one by one, as their cache misses overlap.
-  void add(std::span<const u64> hashes);
+  // Once each. Quicker than one by one, as their cache misses overlap. It overwrites `hashes`.
+  void add_each(std::span<u64> hashes);
 
   u64 count(u64 hash) const { return slots_[find(hash)].count; }
   u64 total() const { return total_; }
@@ -44,10 +44,12 @@ class HashCounts {
     u64 count;
   };
 
-  std::size_t home(u64 hash) const { return hash * 0x9E37'79B9'7F4A'7C15 >> shift_; }
+  static std::size_t home(u64 hash, unsigned shift) {
+    return hash * 0x9E37'79B9'7F4A'7C15 >> shift;
+  }
 
   std::size_t find(u64 hash) const {
-    std::size_t place = home(hash);
+    std::size_t place = home(hash, shift_);
     while (slots_[place].hash != hash && slots_[place].count != 0) {
       place = (place + 1) & (slots_.size() - 1);
     }

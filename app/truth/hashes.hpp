@@ -2,6 +2,7 @@
 // samples make alike. Among 10^7 sequences, the chance that any two share one is 3 in a million.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "common/random.hpp"
@@ -28,9 +29,24 @@ class RollingPath {
   }
 
   void push(u64 edge) {
-    hash_ = hash_ * kMultiplier + edge - edges_[next_] * weight_of_leaver_;
-    edges_[next_] = edge;
-    next_ = next_ + 1 == edges_.size() ? 0 : next_ + 1;
+    push_each({&edge, 1}, [](u64, bool) {});
+  }
+
+  // Calls `visit(hash(), is_whole())` after each.
+  void push_each(std::span<const u64> edges, auto visit) {
+    // Copies, which the compiler can keep in registers.
+    u64* const ring = edges_.data();
+    const u64 length = edges_.size(), weight_of_leaver = weight_of_leaver_;
+    u64 hash = hash_, next = next_, leaver = ring[next];
+    for (const u64 edge : edges) {
+      hash = hash * kMultiplier + (edge - leaver * weight_of_leaver);
+      ring[next] = edge;
+      next = next + 1 == length ? 0 : next + 1;
+      leaver = ring[next];
+      visit(hash, leaver != 0);
+    }
+    hash_ = hash;
+    next_ = next;
   }
 
   bool is_whole() const { return edges_[next_] != 0; }

@@ -4,7 +4,7 @@
 
 namespace lbrsim::truth {
 
-void LegCounts::add(const Legs& legs, PathCounts& paths, u64& run_start) {
+void LegCounts::add(const Legs& legs, PathCounts& paths, u64& run_start, u32* last_paths) {
   if (std::exchange(edition_, legs.edition) != legs.edition || unsettled_ > kMostUnsettled) {
     settle();
   }
@@ -12,16 +12,34 @@ void LegCounts::add(const Legs& legs, PathCounts& paths, u64& run_start) {
   if (tallies_.size() < legs.known.size()) tallies_.resize(legs.known.size());
   paths_ = &paths;
   std::size_t counted = 0;
+  const auto count_up_to = [&](std::size_t end) {
+    const std::span<const LegId> ids = legs.ids.first(end).subspan(counted);
+    last_paths != nullptr ? count<true>(legs, ids, run_start, last_paths + counted)
+                          : count<false>(legs, ids, run_start, nullptr);
+    counted = end;
+  };
   for (const Surprise& surprise : legs.surprises) {
     if (surprise.prediction != Prediction::wrong) continue;
-    count(legs, legs.ids.first(surprise.leg + 1).subspan(counted), run_start);
-    counted = surprise.leg + 1;
-    ++sites_[tallies_[legs.ids[surprise.leg].number()].first_path + surprise.site].mispredicted;
+    count_up_to(surprise.leg + 1);
+    const LegId id = legs.ids[surprise.leg];
+    Site& site = sites_[tallies_[id.number()].first_site + surprise.site];
+    ++site.mispredicted;
+    if (last_paths != nullptr && surprise.site + 1 == legs[id].branches) {
+      last_paths[surprise.leg] = as_mispredicted(site.path);
+    }
   }
-  count(legs, legs.ids.subspan(counted), run_start);
+  count_up_to(legs.ids.size());
 }
 
-void LegCounts::count(const Legs& legs, std::span<const LegId> ids, u64& run_start) {
+u32 LegCounts::as_mispredicted(u32 path) {
+  Path twin = paths_->at(path).path;
+  twin.mispredicted = true;
+  return paths_->add(twin, 0);
+}
+
+template <bool notes_paths>
+void LegCounts::count(const Legs& legs, std::span<const LegId> ids, u64& run_start,
+                      [[maybe_unused]] u32* last_paths) {
   Tally* const tallies = tallies_.data();
   u64 start = run_start;
   const auto count_one = [&](LegId id, unsigned half) {
@@ -31,6 +49,7 @@ void LegCounts::count(const Legs& legs, std::span<const LegId> ids, u64& run_sta
     }
     ++tally.counts[half];
     start = tally.next_run_start;
+    if constexpr (notes_paths) *last_paths++ = tally.last_path;
   };
   for (; ids.size() >= 2; ids = ids.subspan(2)) {
     count_one(ids[0], 0);
@@ -43,38 +62,35 @@ void LegCounts::count(const Legs& legs, std::span<const LegId> ids, u64& run_sta
 void LegCounts::begin(u32 number, const Leg& leg, u64 run_start) {
   Tally& tally = tallies_[number];
   if (tally.run_start == kUnused) {
-    used_.push_back(number);
-    tally.first_path = static_cast<u32>(sites_.size());
-    tally.paths = leg.branches;
+    used_.push_back({number, leg.branches});
+    tally.first_site = static_cast<u32>(sites_.size());
     sites_.resize(sites_.size() + leg.branches);
   } else {
-    hand_over(tally);
+    hand_over(tally, leg.branches);
   }
   tally.run_start = run_start;
   tally.next_run_start = leg.taken != BranchKind::none ? leg.to : run_start;
 
   RetiredBranch branches[kMaxLegBranches];
-  Site* site = sites_.data() + tally.first_path;
+  Site* site = sites_.data() + tally.first_site;
   for (const RetiredBranch& branch : std::span(branches, spell_leg(leg, 0, {}, true, branches))) {
-    site++->path = paths_->add(Path::of(branch, run_start), 0);
+    tally.last_path = site++->path = paths_->add(Path::of(branch, run_start), 0);
   }
 }
 
-void LegCounts::hand_over(Tally& tally) {
+void LegCounts::hand_over(Tally& tally, u32 branches) {
   const u64 count = u64{tally.counts[0]} + tally.counts[1];
-  for (Site& site : std::span(sites_).subspan(tally.first_path, tally.paths)) {
+  for (Site& site : std::span(sites_).subspan(tally.first_site, branches)) {
     paths_->add_to(site.path, count - site.mispredicted);
     if (site.mispredicted == 0) continue;
-    Path path = paths_->at(site.path).path;
-    path.mispredicted = true;
-    paths_->add(path, std::exchange(site.mispredicted, 0));
+    paths_->add_to(as_mispredicted(site.path), std::exchange(site.mispredicted, 0));
   }
   tally.counts = {};
 }
 
 void LegCounts::settle() {
-  for (const u32 number : used_) {
-    hand_over(tallies_[number]);
+  for (const auto [number, branches] : used_) {
+    hand_over(tallies_[number], branches);
     tallies_[number].run_start = kUnused;
   }
   unsettled_ = 0;

@@ -12,8 +12,9 @@ namespace lbrsim::truth {
 class LegCounts {
  public:
   // `run_start` is the target of the last taken branch. `paths` must be the same, and keep its
-  // numbers, until the next `settle`.
-  void add(const Legs& legs, PathCounts& paths, u64& run_start);
+  // numbers, until the next `settle`. If there are `last_paths`, each leg that ends with a taken
+  // branch puts the number of that path in its place there.
+  void add(const Legs& legs, PathCounts& paths, u64& run_start, u32* last_paths);
   void settle();
 
  private:
@@ -26,8 +27,13 @@ class LegCounts {
     u64 run_start = kUnused;  // Before the leg; its paths depend on that.
     u64 next_run_start = 0;
     std::array<u32, 2> counts{};  // In turn, lest a tight loop wait for its own last addition.
-    u32 first_path = 0;           // In `sites_`.
-    u32 paths = 0;
+    u32 first_site = 0;           // In `sites_`.
+    u32 last_path = 0;            // Its number.
+  };
+
+  struct Used {
+    u32 number;
+    u32 branches;
   };
 
   // The path that ends at one of a leg's branches.
@@ -36,15 +42,17 @@ class LegCounts {
     u32 mispredicted = 0;  // Of the tally's counts.
   };
 
-  void count(const Legs& legs, std::span<const LegId> ids, u64& run_start);
+  template <bool notes_paths>
+  void count(const Legs& legs, std::span<const LegId> ids, u64& run_start, u32* last_paths);
+  u32 as_mispredicted(u32 path);
   void begin(u32 number, const Leg& leg, u64 run_start);
-  void hand_over(Tally& tally);
+  void hand_over(Tally& tally, u32 branches);
 
   PathCounts* paths_ = nullptr;
   u64 edition_ = 0;
   u64 unsettled_ = 0;     // Legs.
   Table<Tally> tallies_;  // By a leg's number.
-  std::vector<u32> used_;
+  std::vector<Used> used_;
   std::vector<Site> sites_;
 };
 

@@ -19,6 +19,15 @@ void Thread::follow(std::span<const RetiredBranch> branches, Stretch& stretch) {
   follow_kernel_code(first, stretch);
 }
 
+void Thread::follow(const Legs& legs, LegCounts& counts, std::span<u32> last_paths) {
+  if (keeps_edges_) {
+    counts.add(legs, process_->counts, run_start_, last_paths.data());
+  } else {
+    std::ranges::fill(last_paths, 0);
+  }
+  if (keeps_stack_) stack_.follow(legs, *process_);
+}
+
 void Thread::follow_user_code(std::span<const RetiredBranch> branches, Stretch& stretch) {
   if (keeps_edges_) {
     stretch.branches =

@@ -18,11 +18,8 @@ class Thread {
 
   // Takes the next stretch from the front. The numbers in it are the process's own.
   void follow(std::span<const RetiredBranch> branches, Stretch& stretch);
-  // In user mode, and without the stack.
-  void follow(const Legs& legs, LegCounts& counts) {
-    if (keeps_edges_) counts.add(legs, process_->counts, run_start_);
-    if (keeps_stack_) stack_.follow(legs, *process_);
-  }
+  // In user mode. For `last_paths`, which may be empty, see LegCounts.
+  void follow(const Legs& legs, LegCounts& counts, std::span<u32> last_paths);
 
   Thread fork(bool shares_memory) const;
   void exec(std::shared_ptr<Process> process);

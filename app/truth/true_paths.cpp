@@ -11,15 +11,15 @@ void TruePaths::follow(const Stretch& stretch, const PathCounts& paths) {
   Stretch::ForEach<u64> hashes;
   std::size_t edges = 0, whole = 0;
   for (const u32 number : std::span(stretch.numbers).first(stretch.branches.size())) {
-    hashes[edges] = edge_hashes_[number];
-    edges += hashes[edges] != 0;
+    const u64 edge = edge_hashes_[number];
+    hashes[edges] = edge;
+    edges += edge >> 63;
   }
-  for (const u64 edge : std::span(hashes).first(edges)) {
-    recent_.push(edge);
-    hashes[whole] = recent_.hash();
-    whole += recent_.is_whole();
-  }
-  counts_.add(std::span(hashes).first(whole));
+  recent_.push_each(std::span(hashes).first(edges), [&](u64 hash, bool is_whole) {
+    hashes[whole] = hash;
+    whole += is_whole ? 1 : 0;
+  });
+  counts_.add_each(std::span(hashes).first(whole));
 }
 
 void TruePaths::switch_threads(u32 previous, u32 next) {

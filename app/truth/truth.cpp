@@ -25,8 +25,16 @@ std::size_t Truth::follow_some(std::span<const RetiredBranch> branches) {
 }
 
 bool Truth::follow(const Legs& legs) {
-  if (!legs.user || details_) return false;
-  current_->follow(legs, leg_counts_);
+  if (!legs.user || (details_ && !details_->can_follow_legs())) return false;
+  if (!details_) {
+    current_->follow(legs, leg_counts_, {});
+    return true;
+  }
+  if (last_paths_.size() < legs.ids.size()) last_paths_.resize(legs.ids.size());
+  const std::span<u32> numbers = std::span(last_paths_).first(legs.ids.size());
+  current_->follow(legs, leg_counts_, numbers);
+  current_->process().renumber(numbers);
+  details_->follow(legs, numbers.data(), current_->sampled());
   return true;
 }
 

@@ -61,6 +61,7 @@ class Truth : public TaskObserver {
   Profile profile_;
   std::optional<Details> details_;
   LegCounts leg_counts_;  // Of the current process.
+  std::vector<u32> last_paths_;
   std::map<u32, Thread> threads_;
   std::vector<u32> exited_;
   Thread* current_;
