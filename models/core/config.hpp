@@ -144,7 +144,7 @@ struct RunControl {
   u64 max_instructions = 0;
   unsigned translate_after = 50;
   double timed_share = 1;
-  u64 timed_window = 200'000;
+  u64 timed_window = 400'000;
 
   void declare(SettingVisitor& settings);
 };

@@ -18,7 +18,7 @@ class Translated : public Recorder, public testing::WithParamInterface<std::stri
     std::map<std::string, std::string> stats;
   };
 
-  // `--stats` makes the truth follow each branch, and without it whole legs are counted.
+  // `--stats` makes the truth answer more questions, which take another way through it.
   Result simulate(const Command& program, Command flags, bool with_stats) const {
     const Scratch scratch;
     flags = flags + Command{"--set", GetParam(),          "--set", "os.epoch=2000000000",
@@ -84,6 +84,18 @@ TEST_P(Translated, EveryKindOfRecording) {
         Command{"-j", "any,u,k", "-e", "instructions", "-c", "30011"},
         Command{"-b", "-e", "taken-branches:u", "-c", "5003", "--set", "lbr.depth=256"}}) {
     expect_as_interpreted(program, flags, {variant(2, 1'000'000)}, flags[0] == "--call-graph");
+  }
+}
+
+// The limit of the edge overlap weighs each entry by the events for which the LBR held it.
+TEST_P(Translated, StatisticsForEveryEventAndThroughSwitches) {
+  const Command pipeline{"sh", "-c", "gzip -c text-8k.txt | gzip -d | cksum"};
+  for (const Command& flags :
+       {Command{"-b", "-e", "instructions:u"}, Command{"-b", "-e", "branches:u"},
+        Command{"-j", "any_call,u", "-e", "taken-branches:u"},
+        Command{"-j", "any,u,k", "-e", "cycles"}}) {
+    expect_as_interpreted(pipeline, flags + Command{"-c", "5003", "--set", "os.timeslice=100000"},
+                          {variant(2, 1'000'000)}, true);
   }
 }
 

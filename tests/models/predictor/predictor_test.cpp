@@ -102,31 +102,26 @@ TEST(Directions, OnlyThePerfectOneBeatsACoin) {
 }
 
 TEST(HistoryHashes, DependOnExactlyTheLastOutcomes) {
-  const std::array<unsigned, kLanes> lengths{1, 5, 31, 32, 33, 64, 200, 1000};
   std::mt19937 random(3);
-  const auto outcomes = [&](std::size_t count) {
-    std::vector<Conditional> branches(count);
-    for (Conditional& branch : branches) branch.taken = random() % 2 == 0;
-    return branches;
-  };
-  const std::vector<Conditional> shared = outcomes(1100);
-  // Before each of the shared outcomes, which follow one that differs.
-  const auto hashes_after = [&](std::vector<Conditional> own, bool last) {
-    own.push_back({.taken = last});
-    HistoryHashes history(lengths);
-    history.follow(own, [](const Conditional&, const Lanes&) {});
-    std::vector<std::array<u32, kLanes>> all;
-    history.follow(shared, [&](const Conditional&, const Lanes& hashes) {
-      all.push_back(std::bit_cast<std::array<u32, kLanes>>(hashes));
-    });
-    return all;
-  };
-  const auto one = hashes_after(outcomes(3001), true);
-  const auto other = hashes_after(outcomes(17), false);
-  for (unsigned count = 0; count < shared.size(); ++count) {
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
-      ASSERT_EQ(one[count][lane] == other[count][lane], count >= lengths[lane])
-          << "length " << lengths[lane] << " after " << count;
+  const auto any = [&](u64) { return random() % 2 == 0; };
+  for (const unsigned outcomes : {1, 5, 32, 200, 1000}) {
+    const HistoryHashes::Length length(outcomes);
+    // The two differ in their pasts, and surely in the last outcome of those.
+    HistoryHashes one, other;
+    for (int batch = 0; batch < 30; ++batch) one.follow(100, any);
+    other.follow(17, any);
+    one.follow(1, [](u64) { return true; });
+    other.follow(1, [](u64) { return false; });
+    for (unsigned shared = 0; shared < 2400; shared += kLanes) {
+      const u32 taken = random();
+      const auto outcome = [&](u64 branch) { return (taken >> branch & 1) != 0; };
+      const HistoryHashes::Branch first = one.follow(kLanes, outcome);
+      const Lanes hashes = other.follow(kLanes, outcome).hashes(length);
+      for (unsigned lane = 0; lane < kLanes; ++lane) {
+        ASSERT_EQ((first + lane).hash(length) == hashes[lane], shared + lane >= outcomes)
+            << "length " << outcomes << " after " << shared + lane;
+        ASSERT_EQ(first.fell_through()[lane] == 0, outcome(lane));
+      }
     }
   }
 }
@@ -196,13 +191,16 @@ TEST(Legs, ResolveAsSingleBranchesDo) {
     }
     known.push_back({sites.data(), 0, 1, static_cast<u8>(unit % 3), BranchKind::none});
   }
-  for (const Direction direction : {Direction::tage, Direction::gshare}) {
-    const Config config{.direction = direction, .target_buffer_bits = 6};
+  // In small tables, branches that are predicted together often share an entry.
+  for (const Config& config :
+       {Config{.target_buffer_bits = 6}, Config{.direction = Direction::gshare, .return_stack = 1},
+        Config{
+            .counter_bits = 2, .tage_table_bits = 4, .target_buffer_bits = 4, .return_stack = 3}}) {
     const auto batched = Predictor::create(sc_core::sc_gen_unique_name("batched"), config);
     const auto single = Predictor::create(sc_core::sc_gen_unique_name("single"), config);
     std::set<Prediction> seen;
     for (int batch = 0; batch < 60; ++batch) {
-      std::vector<LegId> ids(random() % 200);
+      std::vector<LegId> ids(random() % 400);
       u32 branches = 0;
       for (LegId& id : ids) {
         const u32 number = random() % (1 + random() % known.size());
