@@ -26,16 +26,21 @@ std::size_t Truth::follow_some(std::span<const RetiredBranch> branches) {
 
 bool Truth::follow(const Legs& legs) {
   if (!legs.user || (details_ && !details_->can_follow_legs())) return false;
+  LegCounts& counts = leg_counts_[legs.stamps != nullptr];
   if (!details_) {
-    current_->follow(legs, leg_counts_, {});
+    current_->follow(legs, counts, {});
     return true;
   }
   if (last_paths_.size() < legs.ids.size()) last_paths_.resize(legs.ids.size());
   const std::span<u32> numbers = std::span(last_paths_).first(legs.ids.size());
-  current_->follow(legs, leg_counts_, numbers);
+  current_->follow(legs, counts, numbers);
   current_->process().renumber(numbers);
   details_->follow(legs, numbers.data(), current_->sampled());
   return true;
+}
+
+void Truth::settle_legs() {
+  for (LegCounts& counts : leg_counts_) counts.settle();
 }
 
 void Truth::pass_over(const RetiredBranch& branch) {
@@ -52,12 +57,12 @@ void Truth::task_forked(u64 /*cycle*/, TaskId child, TaskId parent) {
 }
 
 void Truth::task_named(u64 /*cycle*/, TaskId task, const std::string& /*name*/, bool by_exec) {
-  leg_counts_.settle();
+  settle_legs();
   if (by_exec) threads_.at(task.tid).exec(new_process());
 }
 
 void Truth::code_mapped(u64 /*cycle*/, TaskId task, const CodeMapping& mapping) {
-  leg_counts_.settle();
+  settle_legs();
   const Thread& thread = threads_.at(task.tid);
   if (thread.sampled()) thread.process().map(mapping);
 }
@@ -67,7 +72,7 @@ void Truth::task_exited(u64 /*cycle*/, TaskId task, TaskId /*parent*/) {
 }
 
 void Truth::switching_to(u64 cycle, TaskId task) {
-  leg_counts_.settle();
+  settle_legs();
   if (!std::exchange(has_begun_, true)) {
     // Until now the idle task stood for the boot, which is never sampled.
     *current_ = Thread(new_process(), questions_.scope == perf::Scope::cpu, questions_);
@@ -84,7 +89,7 @@ void Truth::switching_to(u64 cycle, TaskId task) {
 }
 
 void Truth::start_measuring() {
-  leg_counts_.settle();
+  settle_legs();
   for (auto& [tid, thread] : threads_) thread.process().forget_counts();
   profile_.paths = {};
   if (questions_.latencies || !questions_.paths.empty() || !questions_.exposures.empty() ||
@@ -94,14 +99,14 @@ void Truth::start_measuring() {
 }
 
 void Truth::finish() {
-  leg_counts_.settle();
+  settle_legs();
   for (auto& [tid, thread] : threads_) thread.leave_process();
   if (details_) details_->finish();
 }
 
 // A thread that calls exec takes over the id of its process's first thread.
 Thread& Truth::add_thread(u32 tid, Thread thread) {
-  leg_counts_.settle();
+  settle_legs();
   if (std::erase(exited_, tid) != 0) threads_.at(tid).leave_process();
   return threads_.insert_or_assign(tid, std::move(thread)).first->second;
 }

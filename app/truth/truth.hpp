@@ -55,12 +55,14 @@ class Truth : public TaskObserver {
  private:
   std::shared_ptr<Process> new_process() { return std::make_shared<Process>(profile_); }
   Thread& add_thread(u32 tid, Thread thread);
+  void settle_legs();
   void forget_exited_threads();
 
   const Questions questions_;
   Profile profile_;
   std::optional<Details> details_;
-  LegCounts leg_counts_;  // Of the current process.
+  // Of the current process. Untimed and timed legs have numbers of their own, and may take turns.
+  std::array<LegCounts, 2> leg_counts_;
   std::vector<u32> last_paths_;
   std::map<u32, Thread> threads_;
   std::vector<u32> exited_;

@@ -30,7 +30,7 @@ Block* next_block(const Block& block, BlockCache& blocks) {
 }  // namespace
 
 Translator::Translator(Cpu& cpu, Options options)
-    : cpu_(cpu), options_(std::move(options)), units_(1) {
+    : cpu_(cpu), options_(std::move(options)), units_(1), edition_(is_timed() ? 1 : 0) {
   cpu_.blocks().watch(*this);
 }
 
@@ -215,7 +215,7 @@ bool Translator::is_full() const {
 }
 
 void Translator::clear() {
-  ++edition_;
+  edition_ += 2;  // The timed and the untimed translator never have the same.
   code_->clear();
   std::ranges::fill(places_, Place{});
   units_.resize(1);

@@ -67,6 +67,21 @@ TEST_F(TimedShare, IsTheSameInterpretedAndForEveryQuantum) {
   }
 }
 
+// The windows and the gaps run different translations of the same code.
+TEST_F(TimedShare, LeavesTheExactProfileAsItIs) {
+  const auto profile = [&](const Command& flags) {
+    const Outcome outcome =
+        record({"lua5.4", build_path("workloads/suite/calculator.lua"), "30"},
+               flags + Command{"-b", "--exact-profile", results.path("exact"), "--set",
+                               "os.epoch=2000000000", "--set", "simulation.seed=1"});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return read_file(results.path("exact"));
+  };
+  const std::string interpreted = profile(tenth + Command{"--set", "simulation.translate_after=0"});
+  EXPECT_FALSE(interpreted.empty());
+  EXPECT_TRUE(profile(tenth) == interpreted);
+}
+
 TEST_F(TimedShare, RefusesWhatOnlyTheWindowsWouldShow) {
   for (const Command& flags :
        {Command{"-e", "branch-misses:u"}, Command{"--set", "trace.vcd=" + results.path("vcd")}}) {
