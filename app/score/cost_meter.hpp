@@ -60,8 +60,9 @@ class CostMeter {
   static constexpr auto kNestingChanges = [] {
     using enum BranchKind;
     std::array<i8, static_cast<u8>(nmi) + 1> changes{};
-    for (const auto kind : {call, indirect_call, exception, interrupt, nmi})
+    for (const auto kind : {call, indirect_call, exception, interrupt, nmi}) {
       changes[static_cast<u8>(kind)] = 1;
+    }
     for (const auto kind : {ret, iret}) changes[static_cast<u8>(kind)] = -1;
     return changes;
   }();

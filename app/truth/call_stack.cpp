@@ -23,13 +23,14 @@ void CallStack::follow(const RetiredBranch& branch, Process& process) {
 }
 
 // Of a conditional branch or a direct jump, only the stack pointer matters.
-void CallStack::follow(const Legs& legs, Process& process) {
+void CallStack::follow(const Legs& legs, Process& process, u64* contexts) {
   const u64* stack_pointer = legs.stack_pointers;
   for (const LegId id : legs.ids) {
     const Leg& leg = legs[id];
     const bool ends_simply = id.taken() <= BranchKind::jump;
     for (unsigned left = leg.branches - (ends_simply ? 0 : 1); left > 0; --left, ++stack_pointer) {
       arrive(*stack_pointer, *stack_pointer);
+      if (contexts != nullptr) *contexts++ = context();
     }
     if (ends_simply) continue;
     const BranchSite& site = leg.sites[leg.branches - 1];
@@ -39,6 +40,7 @@ void CallStack::follow(const Legs& legs, Process& process) {
             .kind = site.kind,
             .length = site.length},
            process);
+    if (contexts != nullptr) *contexts++ = context();
   }
 }
 

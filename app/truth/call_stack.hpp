@@ -23,7 +23,8 @@ class CallStack {
  public:
   // Any near branch in user mode.
   void follow(const RetiredBranch& branch, Process& process);
-  void follow(const Legs& legs, Process& process);
+  // `contexts`, if not null, gets the context after each branch.
+  void follow(const Legs& legs, Process& process, u64* contexts);
 
   // The kernel resumed the thread elsewhere than it left off: in a signal handler, or after one.
   void diverted(u64 stack_pointer);

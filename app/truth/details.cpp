@@ -19,11 +19,11 @@ Details::Details(const Questions& questions, const PathCounts& paths)
       if (exposure.can_answer(question)) exposure.add_depth(question.depth);
     }
   }
-  needs_only_taken_ = contexts_.empty() && std::ranges::none_of(clocks_, [](const Clock& one) {
-                        const Event event = one.clock.event().event;
-                        return event == Event::branches || event == Event::branch_misses;
-                      });
-  taken_.fill({.taken = true, .from_user = true, .to_user = true});
+  needs_only_taken_ = std::ranges::none_of(clocks_, [](const Clock& one) {
+    const Event event = one.clock.event().event;
+    return event == Event::branches || event == Event::branch_misses;
+  });
+  of_legs_.fill({.from_user = true, .to_user = true});
 }
 
 const Details::Clock& Details::clock_for(const CountedEvent& event) {
@@ -54,25 +54,42 @@ void Details::follow(const Stretch& stretch) {
   if (keeps_latencies_) add_latencies(stretch);
 }
 
-void Details::follow(const Legs& legs, const u32* numbers, bool sampled) {
+// A branch that is not taken matters only if the stack is then found to have been unwound.
+void Details::follow(const Legs& legs, const LegNotes& notes, bool sampled) {
   Stretch stretch;
   stretch.sampled = sampled;
   std::size_t count = 0;
   const auto pass_on = [&] {
-    stretch.branches = std::span(taken_).first(std::exchange(count, 0));
+    stretch.branches = std::span(of_legs_).first(std::exchange(count, 0));
     follow(stretch);
   };
-  // A copy, which the stores to the branches cannot change.
+  // Copies, which the stores to the branches cannot change.
   const Legs own = legs;
-  own.for_each([&](const Leg& leg, u64 instructions, u32 branches_so_far) {
-    stretch.numbers[count] = *numbers++;
-    if (leg.taken == BranchKind::none) return;
-    RetiredBranch& branch = taken_[count];
-    branch.kind = leg.taken;
+  const std::span<const u64> contexts = notes.contexts;
+  const auto add = [&](BranchKind kind, bool taken, u64 instructions, u32 place, u32 number)
+      __attribute__((always_inline)) {
+    RetiredBranch& branch = of_legs_[count];
+    branch.kind = kind;
+    branch.taken = taken;
     branch.instructions = instructions;
-    branch.cycle = own.stamps != nullptr ? own.cycle_of(own.stamps[branches_so_far - 1])
-                                         : own.pace.cycle_at(instructions);
-    if (++count == taken_.size()) pass_on();
+    branch.cycle =
+        own.stamps != nullptr ? own.cycle_of(own.stamps[place]) : own.pace.cycle_at(instructions);
+    stretch.numbers[count] = number;
+    if (!contexts.empty()) stretch.contexts[count] = contexts[place + 1];
+    if (++count == of_legs_.size()) pass_on();
+  };
+  const u32* next_number = notes.numbers.data();
+  own.for_each([&](const Leg& leg, u64 instructions, u32 branches_so_far) {
+    const u32 number = *next_number++;
+    const bool ends_taken = leg.taken != BranchKind::none;
+    const u32 first = branches_so_far - leg.branches, passed = leg.branches - (ends_taken ? 1 : 0);
+    if (!contexts.empty() && contexts[first + passed] != contexts[first]) [[unlikely]] {
+      for (u32 site = 0; site < passed; ++site) {
+        add(BranchKind::conditional, false,
+            instructions - leg.instructions + leg.sites[site].instructions, first + site, 0);
+      }
+    }
+    if (ends_taken) add(leg.taken, true, instructions, branches_so_far - 1, number);
   });
   if (count != 0) pass_on();
 }

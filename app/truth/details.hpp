@@ -15,9 +15,9 @@ class Details {
   Details(const Questions& questions, const PathCounts& paths);
 
   void follow(const Stretch& stretch);
-  // Most questions need only the taken branches. `numbers` has the last path of each leg.
+  // Most questions need only the taken branches.
   bool can_follow_legs() const { return has_begun_ && needs_only_taken_; }
-  void follow(const Legs& legs, const u32* numbers, bool sampled);
+  void follow(const Legs& legs, const LegNotes& notes, bool sampled);
   // A branch of the PMI handler, whose time belongs to no path.
   void pass_over(const RetiredBranch& branch, bool sampled);
   void switch_threads(u32 previous, u32 next, bool shares_memory);
@@ -54,7 +54,7 @@ class Details {
   const bool keeps_latencies_;
   bool has_begun_ = false;
   bool needs_only_taken_ = false;
-  Stretch::ForEach<RetiredBranch> taken_;  // Of legs. They have no addresses.
+  Stretch::ForEach<RetiredBranch> of_legs_;  // They have no addresses.
   std::deque<Clock> clocks_;
   std::vector<TruePaths> paths_;
   std::vector<std::pair<Exposure, const Clock*>> exposures_;

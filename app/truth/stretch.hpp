@@ -2,6 +2,7 @@
 
 #include <array>
 #include <span>
+#include <vector>
 
 #include "app/truth/path_counts.hpp"
 
@@ -16,6 +17,12 @@ struct Stretch {
   bool sampled;
   ForEach<u32> numbers;   // Of their paths, or 0 for those that are not counted.
   ForEach<u64> contexts;  // After each, if stacks are kept.
+};
+
+// The same for some legs.
+struct LegNotes {
+  std::vector<u32> numbers;   // Of the path that ends each leg.
+  std::vector<u64> contexts;  // Before the first branch and after each, if stacks are kept.
 };
 
 }  // namespace lbrsim::truth

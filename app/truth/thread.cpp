@@ -19,13 +19,17 @@ void Thread::follow(std::span<const RetiredBranch> branches, Stretch& stretch) {
   follow_kernel_code(first, stretch);
 }
 
-void Thread::follow(const Legs& legs, LegCounts& counts, std::span<u32> last_paths) {
-  if (keeps_edges_) {
-    counts.add(legs, process_->counts, run_start_, last_paths.data());
-  } else {
-    std::ranges::fill(last_paths, 0);
+void Thread::follow(const Legs& legs, LegCounts& counts, LegNotes* notes) {
+  u32* numbers = nullptr;
+  u64* contexts = nullptr;
+  if (notes != nullptr) {
+    notes->numbers.assign(legs.ids.size(), 0);
+    numbers = notes->numbers.data();
+    notes->contexts.assign(keeps_stack_ ? 1 + legs.branches : 0, stack_.context());
+    if (keeps_stack_) contexts = notes->contexts.data() + 1;
   }
-  if (keeps_stack_) stack_.follow(legs, *process_);
+  if (keeps_edges_) counts.add(legs, process_->counts, run_start_, numbers);
+  if (keeps_stack_) stack_.follow(legs, *process_, contexts);
 }
 
 void Thread::follow_user_code(std::span<const RetiredBranch> branches, Stretch& stretch) {

@@ -18,8 +18,8 @@ class Thread {
 
   // Takes the next stretch from the front. The numbers in it are the process's own.
   void follow(std::span<const RetiredBranch> branches, Stretch& stretch);
-  // In user mode. For `last_paths`, which may be empty, see LegCounts.
-  void follow(const Legs& legs, LegCounts& counts, std::span<u32> last_paths);
+  // In user mode. `notes` may be null.
+  void follow(const Legs& legs, LegCounts& counts, LegNotes* notes);
 
   Thread fork(bool shares_memory) const;
   void exec(std::shared_ptr<Process> process);

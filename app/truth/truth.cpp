@@ -26,16 +26,11 @@ std::size_t Truth::follow_some(std::span<const RetiredBranch> branches) {
 
 bool Truth::follow(const Legs& legs) {
   if (!legs.user || (details_ && !details_->can_follow_legs())) return false;
-  LegCounts& counts = leg_counts_[legs.stamps != nullptr];
-  if (!details_) {
-    current_->follow(legs, counts, {});
-    return true;
+  current_->follow(legs, leg_counts_[legs.stamps != nullptr], details_ ? &leg_notes_ : nullptr);
+  if (details_) {
+    current_->process().renumber(leg_notes_.numbers);
+    details_->follow(legs, leg_notes_, current_->sampled());
   }
-  if (last_paths_.size() < legs.ids.size()) last_paths_.resize(legs.ids.size());
-  const std::span<u32> numbers = std::span(last_paths_).first(legs.ids.size());
-  current_->follow(legs, counts, numbers);
-  current_->process().renumber(numbers);
-  details_->follow(legs, numbers.data(), current_->sampled());
   return true;
 }
 

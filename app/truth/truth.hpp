@@ -63,7 +63,7 @@ class Truth : public TaskObserver {
   std::optional<Details> details_;
   // Of the current process. Untimed and timed legs have numbers of their own, and may take turns.
   std::array<LegCounts, 2> leg_counts_;
-  std::vector<u32> last_paths_;
+  LegNotes leg_notes_;
   std::map<u32, Thread> threads_;
   std::vector<u32> exited_;
   Thread* current_;

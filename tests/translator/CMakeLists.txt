@@ -1,3 +1,4 @@
 lbrsim_test(translator lbrsim::test_support)
 lbrsim_guest(random_programs SOURCES guests/random_programs.cpp LIBRARIES xbyak::xbyak)
-add_dependencies(translator_test lbrsim guest_random_programs workloads)
+lbrsim_guest(dropped_frame SOURCES guests/dropped_frame.cpp)
+add_dependencies(translator_test lbrsim guest_random_programs guest_dropped_frame workloads)

@@ -99,7 +99,15 @@ TEST_P(Translated, StatisticsForEveryEventAndThroughSwitches) {
   }
 }
 
-// Without `--stats` the true stacks are followed by legs, and only the summary scores them.
+TEST_P(Translated, CallingContextsOfStacksThatUnwind) {
+  for (const Command& program : {Command{"lua5.4", "-e", "for i = 1, 3000 do pcall(error) end"},
+                                 Command{guest_path("dropped_frame")}}) {
+    expect_as_interpreted(program, {"--call-graph", "lbr", "-c", "10007"}, {variant(2, 1'000'000)},
+                          true);
+  }
+}
+
+// Without `--stats`, only the summary scores the stacks.
 TEST_P(Translated, CallStacksThroughFaultsAndSignals) {
   const auto summary = [&](unsigned translate_after) {
     const Scratch scratch;

@@ -4,6 +4,13 @@
 
 namespace lbrsim::core {
 
+const u8* TimingWriter::code_of(Joint joint) {
+  for (const auto& [known, code] : joints_) {
+    if (known == joint) return code;
+  }
+  return joints_.emplace_back(joint, write_joint(joint)).second;
+}
+
 // For a block, rsi has its first segment. For a leg, rsi has the last block's `in_first_btb_until`
 // and the code comes back in rax.
 const u8* TimingWriter::write_joint(Joint joint) {

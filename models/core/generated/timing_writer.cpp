@@ -62,13 +62,12 @@ const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, bool ends
   const std::vector<Joint> joints = joints_of(blocks, ends_taken);
   const auto segments = static_cast<u32>(joints.size() - 1);
   if (segments > Pipeline::kMostSegmentsInBlock) return leave_;
-  for (const Joint joint : joints) {
-    if (!joints_.contains(joint)) joints_[joint] = write_joint(joint);
-  }
+  std::vector<const u8*> routines(joints.size());
+  std::ranges::transform(joints, routines.begin(), [&](Joint joint) { return code_of(joint); });
 
   align(16);
   const u8* const code = getCurr();
-  auto joint = joints.begin();
+  auto joint = routines.begin();
   unsigned instructions = 0;
   Ticks rename_time = 0;
   for (const isa::Block* block : blocks) {
@@ -76,7 +75,7 @@ const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, bool ends
     Cursor cursor = timed.start();
     mov(rsi, reinterpret_cast<u64>(cursor.segment));
     do {
-      call(joints_[*joint++]);
+      call(*joint++);
       write_segment(cursor, instructions);
       rename_time += cursor.segment->rename_time;
     } while (!cursor.segment++->is_last);
@@ -86,7 +85,7 @@ const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, bool ends
   add(qword[place_of(&pipeline_.top_down_.retiring)], rename_time);
   sub(dword[place_of(&pipeline_.segments_until_tidying_)], segments);
   if (ends_taken) mov(rsi, reinterpret_cast<u64>(&timing_of(*blocks.back()).in_first_btb_until));
-  call(joints_[*joint]);
+  call(*joint);
   jmp(rax);
   return code;
 }

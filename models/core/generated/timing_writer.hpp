@@ -4,7 +4,6 @@
 // The pipeline's busiest times are in registers. Whatever is rare, such as a miss, is left to C++.
 #pragma once
 
-#include <map>
 #include <string_view>
 #include <unordered_set>
 
@@ -54,7 +53,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
     enum class End : u8 { none, plain, fence, branch, taken_branch };
     enum class Next : u8 { segment, block, leg };
 
-    auto operator<=>(const Joint&) const = default;
+    bool operator==(const Joint&) const = default;
 
     End end;
     Next next;
@@ -95,6 +94,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   const u8* write_call_out(Helper helper);
 
   // joints.cpp.
+  const u8* code_of(Joint joint);
   const u8* write_joint(Joint joint);
   void deliver_from_cache();
   void begin_segment();
@@ -149,7 +149,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
 
   void (*enter_)() = nullptr;
   const u8 *leave_ = nullptr, *fetch_lines_ = nullptr, *divide_ = nullptr, *surprise_ = nullptr;
-  std::map<Joint, const u8*> joints_;
+  std::vector<std::pair<Joint, const u8*>> joints_;                 // A few dozen at most.
   std::array<const u8*, kMostAccessBytes + 1> loads_{}, stores_{};  // By size.
 };
 
