@@ -11,6 +11,9 @@ namespace {
 
 // No gap is longer than this share of the run so far, so that start-up is not taken for typical.
 constexpr double kLongestGap = 1.0 / 8;
+// Nor may the change from one window's rate to the next sway the cycles so far by more than this.
+// A window that meets a short burst would otherwise stand for a whole gap.
+constexpr double kMostSway = 1.0 / 64;
 constexpr double kGoldenRatio = 0.6180339887498949;
 constexpr double kNormalAt95Percent = 1.96;
 
@@ -63,7 +66,8 @@ void TimedWindows::next_phase(u64 cycle, const Statistics& counted) {
 // They vary by a quarter either way, lest they keep step with a loop of the program's.
 u64 TimedWindows::draw_gap() {
   const double spread = 0.75 + std::fmod(static_cast<double>(++windows_) * kGoldenRatio, 1) / 2;
-  const double longest = kLongestGap * static_cast<double>(phase_end_ - start_);
+  const double longest = kMostSway / std::max(change_, kMostSway / kLongestGap) *
+                         static_cast<double>(phase_end_ - start_);
   return 1 + static_cast<u64>(std::min(full_gap_, longest) * spread);
 }
 
@@ -81,6 +85,7 @@ void TimedWindows::adopt_rates() {
   const Work work = std::exchange(this_window_, {});
   const double cpi = static_cast<double>(work.cycles) / static_cast<double>(work.instructions);
   gap_variance_ = windows_ == 0 ? 0 : squared(cpi - last_cpi_) / 2;
+  change_ = std::min(cpi, last_cpi_) > 0 ? std::abs(cpi - last_cpi_) / std::min(cpi, last_cpi_) : 0;
   last_cpi_ = cpi;
 }
 

@@ -60,6 +60,7 @@ class TimedWindows {
 
   Work this_window_;
   double last_cpi_ = 0;
+  double change_ = 0;        // From the one before, over the lesser of the two.
   double gap_variance_ = 0;  // Of the present gap's cycles for each instruction.
   u64 in_gap_ = 0;           // Its instructions so far.
   double variance_ = 0;      // Of the cycles of the gaps before it.
