@@ -66,24 +66,14 @@ Tage::Tage(const Config& config)
   }
 }
 
-template <typename T>
-T Tage::slot_of(T mixed, unsigned table) const {
-  return (mixed >> index_shift_) + table_starts_[table][0];
-}
-
-template <typename T>
-T Tage::tag_of(T mixed) const {
-  return mixed >> (index_shift_ - kTagBits) & kTagMask;
-}
-
 bool Tage::predict_and_learn(u64 address, bool taken) {
   const HistoryHashes::Branch branch = history_.follow(1, [&](u64) { return taken; });
   slots_[0][0] = address & base_mask_;
 #pragma GCC unroll kTables
   for (unsigned table = 1; table < kTables; ++table) {
     const u32 mixed = branch.hash(lengths_[table]) + seed_of(address);
-    slots_[table][0] = slot_of(mixed, table);
-    tags_[table][0] = tag_of(mixed);
+    slots_[table][0] = (mixed >> index_shift_) + table_starts_[table][0];
+    tags_[table][0] = mixed >> (index_shift_ - kTagBits) & kTagMask;
   }
   return learn(0, taken) == taken;
 }

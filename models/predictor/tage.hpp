@@ -22,11 +22,6 @@ class Tage {
  private:
   static constexpr unsigned kTables = 9;
 
-  template <typename T>
-  T slot_of(T mixed, unsigned table) const;
-  template <typename T>
-  T tag_of(T mixed) const;
-
   void search(HistoryHashes::Branch first, u64 place);
   unsigned unsettled_lanes(Lanes fell_through) const;
   bool learn(unsigned lane, bool taken);
