@@ -17,10 +17,7 @@ class Emitter : public Xbyak::CodeGenerator {
     kNotEqual,
     kBelowOrEqual,
     kAbove,
-    kNegative,
-    kLess = 12,
     kLessOrEqual = 14,
-    kGreater,
   };
 
   explicit Emitter(std::span<u8> room) : CodeGenerator(room.size(), room.data()) {}
