@@ -18,6 +18,8 @@ struct BranchSite {
 // Straight-line code, with the conditional branches in it that were not taken. It ends with a taken
 // branch, or with no branch where the translator stopped.
 struct Leg {
+  const BranchSite& last_site() const { return sites[branches - 1]; }
+
   const BranchSite* sites;
   u64 to;  // Where execution went on.
   u16 instructions;
@@ -111,7 +113,7 @@ struct Legs {
   // It is made in place, since copying what was just written field by field stalls the host.
   void write_taken_branch(const Leg& leg, u64 instructions, u32 branches_so_far,
                           RetiredBranch& branch) const {
-    new (&branch) RetiredBranch(retired(leg.sites[leg.branches - 1], instructions, pace, user));
+    new (&branch) RetiredBranch(retired(leg.last_site(), instructions, pace, user));
     branch.to = leg.to;
     branch.taken = true;
     if (stamps != nullptr) apply(stamps[branches_so_far - 1], branch);

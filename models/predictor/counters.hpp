@@ -8,17 +8,19 @@
 #include <vector>
 
 #include "models/predictor/config.hpp"
+#include "models/predictor/journal.hpp"
 
 namespace lbrsim::predictor {
 
 class Bimodal {
  public:
-  explicit Bimodal(const Config& config)
+  Bimodal(const Config& config, Journal& journal)
       : counters_(bit(config.counter_bits), kWeaklyNotTaken),
-        index_mask_(low_bits(config.counter_bits)) {}
+        index_mask_(low_bits(config.counter_bits)),
+        journal_(journal) {}
 
   bool predict_and_learn(u64 address, bool taken) {
-    Counter& counter = counters_[address & index_mask_];
+    Counter& counter = journal_.keep(counters_[address & index_mask_]);
     const bool prediction = counter > kWeaklyNotTaken;
     counter = static_cast<Counter>(std::clamp(counter + (taken ? 1 : -1), 0, kStronglyTaken));
     return prediction;
@@ -31,16 +33,19 @@ class Bimodal {
 
   std::vector<Counter> counters_;
   u64 index_mask_;
+  Journal& journal_;
 };
 
 class Gshare {
  public:
-  explicit Gshare(const Config& config)
-      : counters_(config), history_mask_(low_bits(config.gshare_history)) {}
+  Gshare(const Config& config, Journal& journal)
+      : counters_(config, journal),
+        history_mask_(low_bits(config.gshare_history)),
+        journal_(journal) {}
 
   bool predict_and_learn(u64 address, bool taken) {
     const bool prediction = counters_.predict_and_learn(address ^ history_, taken);
-    history_ = (history_ << 1 | (taken ? 1 : 0)) & history_mask_;
+    journal_.keep(history_) = (history_ << 1 | (taken ? 1 : 0)) & history_mask_;
     return prediction;
   }
 
@@ -48,6 +53,7 @@ class Gshare {
   Bimodal counters_;
   u64 history_mask_;
   u64 history_ = 0;
+  Journal& journal_;
 };
 
 }  // namespace lbrsim::predictor

@@ -2,30 +2,18 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
-#include <span>
+#include <vector>
 
-#include "common/types.hpp"
+#include "models/predictor/conditionals.hpp"
+#include "models/predictor/journal.hpp"
 
 namespace lbrsim::predictor {
-
-inline constexpr unsigned kLanes = 8;
-using Lanes = u32 __attribute__((vector_size(4 * kLanes)));
-
-inline Lanes load_lanes(const u32* from) {
-  Lanes lanes;
-  std::memcpy(&lanes, from, sizeof lanes);
-  return lanes;
-}
 
 // Hashes of the last L branch outcomes, for any length L. It keeps a polynomial in all outcomes so
 // far, as that stood before each branch. Taking away the one from L branches before, brought up to
 // date, leaves the last L. So no branch's hashes wait for another's.
 class HistoryHashes {
  public:
-  static constexpr unsigned kMaxLength = 1024;
-  static constexpr unsigned kMostAtOnce = 256;
-
   struct Length {
     Length() = default;
     explicit Length(unsigned outcomes) : outcomes(outcomes) {
@@ -44,35 +32,63 @@ class HistoryHashes {
     Lanes hashes(const Length& length) const {
       return load_lanes(sum) - length.weight * load_lanes(sum - length.outcomes);
     }
-    // All ones where it was not taken.
-    Lanes fell_through() const {
-      return reinterpret_cast<Lanes>(load_lanes(sum + 1) == load_lanes(sum) * kBase);
-    }
     Branch operator+(u64 later) const { return {sum + later}; }
 
     const u32* sum;
   };
 
-  // Adds `outcome(n)` for each of so many branches, and returns the first.
-  [[gnu::always_inline]] Branch follow(u64 count, auto outcome) {
-    if (newest_ + count + kLanes >= sums_.size()) [[unlikely]] {
-      std::copy_n(&sums_[newest_ - kMaxLength], kMaxLength + 1, sums_.begin());
-      newest_ = kMaxLength;
+  HistoryHashes(unsigned longest, Journal& journal)
+      : longest_(longest), newest_(longest), sums_(longest + 1), journal_(journal) {
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+      powers_[lane] = Length(lane + 1).weight[0];
+      for (unsigned taken = 0; taken < added_by_.size(); ++taken) {
+        added_by_[taken][lane] =
+            after(lane == 0 ? 0 : added_by_[taken][lane - 1], taken >> lane & 1);
+      }
     }
-    u32* const first = &sums_[newest_];
+  }
+
+  Branch follow(bool taken) {
+    u32* const sum = advance(1);
+    sum[1] = after(*sum, taken);
+    return {sum};
+  }
+
+  // Returns the first of them.
+  Branch follow(const Conditionals& branches) {
+    u32* const first = advance(branches.count);
     u32 sum = *first;
-    for (u64 branch = 0; branch < count; ++branch) {
-      first[branch + 1] = sum = (sum + outcome(branch)) * kBase;
+    for (u64 done = 0; done < branches.count; done += kLanes) {
+      const Lanes& added = added_by_[lanes_where(load_lanes(branches.keys + done))];
+      store_lanes(first + done + 1, sum * powers_ + added);
+      sum = sum * powers_[kLanes - 1] + added[kLanes - 1];
     }
-    newest_ += count;
     return {first};
   }
 
  private:
   static constexpr u32 kBase = 0x9E37'79B1;
+  static constexpr u64 kBetweenRewinds = 1024;
 
-  u64 newest_ = kMaxLength;
-  std::array<u32, 3 * kMaxLength> sums_{};
+  static u32 after(u32 sum, u32 outcome) { return (sum + outcome) * kBase; }
+
+  u32* advance(u64 count) {
+    if (newest_ >= longest_ + kBetweenRewinds) [[unlikely]] {
+      std::copy_n(&sums_[newest_ - longest_], longest_ + 1, sums_.begin());
+      newest_ = longest_;
+    }
+    if (newest_ + count + kLanes >= sums_.size()) sums_.resize(2 * (newest_ + count + kLanes));
+    journal_.keep(newest_) += count;
+    return &sums_[newest_ - count];
+  }
+
+  // What eight outcomes, as bits, add to the sums after each of them.
+  std::array<Lanes, bit(kLanes)> added_by_;
+  Lanes powers_;
+  u64 longest_;
+  u64 newest_;
+  std::vector<u32> sums_;
+  Journal& journal_;
 };
 
 }  // namespace lbrsim::predictor

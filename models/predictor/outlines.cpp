@@ -1,106 +1,110 @@
 #include "models/predictor/outlines.hpp"
 
-#include <immintrin.h>
-
-#include <cstring>
 #include <utility>
 
-#include "models/predictor/targets.hpp"
-
 namespace lbrsim::predictor {
-namespace {
 
-using Addresses = u64 __attribute__((vector_size(4 * sizeof(u64))));
-using Origins = u32 __attribute__((vector_size(8 * sizeof(u32))));
-
-Addresses widen(const u16* four) {
-  return reinterpret_cast<Addresses>(
-      _mm256_cvtepu16_epi64(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(four))));
-}
-
-template <typename T>
-void put(void* place, T value) {
-  std::memcpy(place, &value, sizeof value);
-}
-
-}  // namespace
+static_assert(kMaxLegBranches <= Outline::kTargetLane);
 
 void Outlines::learn_new_legs(const Legs& legs) {
+  using enum BranchKind;
   if (std::exchange(edition_, legs.edition) != legs.edition) outlines_.clear();
   for (const Leg& leg : legs.known.subspan(outlines_.size())) {
-    Outline& outline = outlines_.emplace_back(Outline{.to = leg.to, .branches = leg.branches});
-    if (leg.branches == 0) continue;
-    outline.from = leg.sites[leg.branches - 1].from;
-    outline.length = leg.sites[leg.branches - 1].length;
-    for (unsigned site = 0; site < leg.branches; ++site) {
-      outline.bytes_before_last[site] = static_cast<u16>(outline.from - leg.sites[site].from);
+    Outline& outline = outlines_.emplace_back(
+        Outline{.entry = &no_entry_,
+                .branches = leg.branches,
+                .conditionals = static_cast<u8>(leg.branches - (leg.taken > conditional ? 1 : 0)),
+                .is_computed = is_indirect(leg.taken) && leg.taken != ret,
+                .uses_stack = is_call(leg.taken) || leg.taken == ret});
+    for (unsigned site = 0; site < outline.conditionals; ++site) {
+      const u64 address = leg.sites[site].from;
+      outline.seeds[site] = Conditionals::seed_of(address);
+      outline.keys[site] =
+          Conditionals::key_of(address, leg.taken == conditional && site + 1 == leg.branches);
     }
+    if (leg.taken == none) continue;
+    outline.seeds[Outline::kTargetLane] = static_cast<u32>(leg.to >> 32);
+    outline.keys[Outline::kTargetLane] = static_cast<u32>(leg.to);
+    outline.length = leg.last_site().length;
+    outline.path_shift = IndirectPredictor::kPathShift;
+    outline.path_hash = static_cast<u8>(IndirectPredictor::path_after(0, leg.to));
+    if (leg.taken != ret) outline.tag = {leg.last_site().from, outline.is_computed ? 0 : leg.to};
   }
 }
 
-void Outlines::make_room(std::size_t count) {
-  starts_.resize(count);
-  endings_.resize(lists_.size() * count);
-  addresses_.resize(count);
-  outcomes_.resize(count);
-  origins_.resize(count);
+void Outlines::make_room(std::size_t legs) {
+  for (std::vector<u32>* row : {&seeds_, &keys_, &origins_}) row->resize(legs * kLanes);
+  first_branches_.resize(legs);
+  stacked_.resize(legs);
+  uses_.resize(legs);
+  doubts_.resize(legs);
 }
 
 // Each leg writes all that it could add to each list, and the next overwrites what it does not.
-void Outlines::take(const Legs& legs, u64& path) {
-  static_assert(kStride == sizeof(Origins) / sizeof(u32));
+void Outlines::take(const Legs& legs, TargetBuffer& targets, u64& path) {
   if (edition_ != legs.edition || outlines_.size() != legs.known.size()) learn_new_legs(legs);
-  const std::size_t room = legs.branches + legs.ids.size() + kStride;
-  if (room > starts_.size()) make_room(2 * room);
+  legs_ = legs.ids.size();
+  if (legs_ >= uses_.size()) make_room(2 * (legs_ + 1));
   list_conditionals(legs.ids);
-  list_endings(legs.ids, path);
+  list_endings(legs.ids, targets, path);
 }
 
-void Outlines::list_endings(std::span<const LegId> ids, u64& last_path) {
-  const Outline* const outlines = outlines_.data();
-  Start* const starts = starts_.data();
-  Ending* const first_targeted = endings_.data();
-  Ending* const first_stacked = first_targeted + ids.size();
-  Ending *targeted = first_targeted, *stacked = first_stacked;
-  u64 path = last_path;
-  for (u64 place = 0; place < ids.size(); ++place) {
-    const LegId id = ids[place];
-    const u64 kind = static_cast<u64>(id.taken());
-    *targeted = *stacked = std::bit_cast<Ending>(place << 32 | id.bits);
-    targeted += kind - 1 < static_cast<u64>(BranchKind::ret) - 1 ? 1 : 0;
-    stacked += kind >= static_cast<u64>(BranchKind::call) ? 1 : 0;
-    starts[place].path = path;
-    const u64 next = IndirectPredictor::path_after(path, outlines[id.number()].to);
-    path = __builtin_expect_with_probability(kind != 0, true, 0.5) ? next : path;
+void Outlines::take_back() {
+  while (legs_ > 0) {
+    const Use& use = uses_[--legs_];
+    use.entry->last_use = use.last_use;
   }
-  last_path = path;
-  lists_ = {{{first_targeted, targeted}, {first_stacked, stacked}}};
 }
 
-void Outlines::list_conditionals(std::span<const LegId> ids) {
+[[gnu::noinline]] void Outlines::list_conditionals(std::span<const LegId> ids) {
   const Outline* const outlines = outlines_.data();
-  Start* start = starts_.data();
-  u64* const addresses = addresses_.data();
-  u8* const outcomes = outcomes_.data();
-  Origin* const origins = origins_.data();
-  Origins next_origins{0, 1, 2, 3, 4, 5, 6, 7};
+  u32 *const seeds = seeds_.data(), *const keys = keys_.data(), *const origins = origins_.data();
+  u32 *const first_branches = first_branches_.data(), *stacked = stacked_.data();
+  Lanes next_origins{0, 1, 2, 3, 4, 5, 6, 7};
   u64 count = 0;
   u32 branches = 0;
-  for (const LegId id : ids) {
-    const Outline& leg = outlines[id.number()];
-    const u32 sites = leg.branches;
-    const Addresses first = leg.from - widen(&leg.bytes_before_last[0]);
-    const Addresses second = leg.from - widen(&leg.bytes_before_last[4]);
-    put(addresses + count, first);
-    put(addresses + count + 4, second);
-    put(outcomes + count, u64{id.taken() == BranchKind::conditional} << 8 * sites >> 8);
-    put(origins + count, next_origins);
-    next_origins += kStride;
-    start++->branch = branches;
-    branches += sites;
-    count += sites - (id.taken() > BranchKind::conditional ? 1 : 0);
+  for (u64 place = 0; place < ids.size(); ++place) {
+    const Outline& leg = outlines[ids[place].number()];
+    store_lanes(seeds + count, leg.seeds);
+    store_lanes(keys + count, leg.keys);
+    store_lanes(origins + count, next_origins);
+    next_origins += kLanes;
+    count += leg.conditionals;
+    first_branches[place] = branches;
+    branches += leg.branches;
+    *stacked = static_cast<u32>(place);
+    stacked += leg.uses_stack;
   }
   conditionals_ = count;
+  stacked_count_ = stacked - stacked_.data();
+}
+
+[[gnu::noinline]] void Outlines::list_endings(std::span<const LegId> ids, TargetBuffer& targets,
+                                              u64& last_path) {
+  Outline* const outlines = outlines_.data();
+  Use* use = uses_.data();
+  Doubt* doubt = doubts_.data();
+  u64 path = last_path;
+  const u64 first_use = targets.count_uses(ids.size());
+  for (u64 place = 0; place < ids.size(); ++place) {
+    Outline& leg = outlines[ids[place].number()];
+    TargetBuffer::Entry* entry = leg.entry;
+    u64 is_doubtful = leg.is_computed;
+    doubt->is_new = false;
+    if (entry->tag != leg.tag) [[unlikely]] {
+      entry = leg.entry = &targets.find_or_fill(leg.tag, doubt->is_new);
+      is_doubtful = 1;
+    }
+    *use++ = {entry, entry->last_use};
+    entry->last_use = first_use + place;
+    doubt->entry = entry;
+    doubt->path = path;
+    doubt->place = static_cast<u32>(place);
+    doubt += is_doubtful;
+    path = path << leg.path_shift ^ leg.path_hash;
+  }
+  last_path = path;
+  doubt_count_ = doubt - doubts_.data();
 }
 
 }  // namespace lbrsim::predictor

@@ -11,7 +11,7 @@ namespace lbrsim::predictor {
 namespace {
 
 struct Oracle {
-  explicit Oracle(const Config&) {}
+  Oracle(const Config&, Journal&) {}
 };
 
 template <typename DirectionPredictor>
@@ -19,13 +19,14 @@ class Unit final : public Predictor {
  public:
   Unit(const sc_core::sc_module_name& name, const Config& config)
       : Predictor(name),
-        direction_(config),
-        targets_(config),
-        returns_(config),
-        indirect_(config),
+        direction_(config, journal_),
+        targets_(config, journal_),
+        returns_(config, journal_),
+        indirect_(config, journal_),
         zero_length_call_pushes_(config.zero_length_call_pushes) {}
 
   Prediction resolve(const RetiredBranch& branch) override {
+    journal_.clear();
     const bool is_conditional = branch.kind == BranchKind::conditional;
     const Prediction of_direction = is_conditional && is_mispredicted(branch.from, branch.taken)
                                         ? Prediction::wrong
@@ -36,16 +37,16 @@ class Unit final : public Predictor {
 
   // No two predictors share any state, so each takes all of its branches in a loop of its own.
   void resolve_legs(const Legs& legs, std::vector<Surprise>& surprises) override {
-    legs_.take(legs, path_);
+    journal_.clear();
+    legs_.take(legs, targets_, journal_.keep(path_));
     wrong_targets_.clear();
-    resolve_indirect_branches(look_up_targets());
-    resolve_returns();
+    resolve_doubts(legs);
+    resolve_returns(legs);
     if (wrong_targets_.size() > 1) std::ranges::sort(wrong_targets_, {}, &Surprise::branch);
 
     auto wrong_target = wrong_targets_.begin();
     for (const u32 conditional : wrong_directions()) {
-      const Outlines::Origin origin = legs_.origin_of(conditional);
-      const Surprise wrong = legs_.surprise(origin.leg(), origin.site(), Prediction::wrong);
+      const Surprise wrong = legs_.wrong_direction(conditional);
       for (; wrong_target != wrong_targets_.end() && wrong_target->branch <= wrong.branch;
            ++wrong_target) {
         if (wrong_target->branch < wrong.branch) surprises.push_back(*wrong_target);
@@ -55,14 +56,13 @@ class Unit final : public Predictor {
     surprises.insert(surprises.end(), wrong_target, wrong_targets_.end());
   }
 
+  void take_back_legs() override {
+    legs_.take_back();
+    journal_.take_back();
+  }
+
  private:
   using enum BranchKind;
-  using Ending = Outlines::Ending;
-
-  struct Indirect {
-    Ending ending;
-    u64 last_target;
-  };
 
   Prediction resolve_target(const RetiredBranch& branch) {
     const u64 path = std::exchange(path_, IndirectPredictor::path_after(path_, branch.to));
@@ -71,56 +71,38 @@ class Unit final : public Predictor {
     if (is_call(branch.kind) && (branch.kind != zero_length_call || zero_length_call_pushes_)) {
       returns_.move(false, branch.from + branch.length);
     }
-    const u64 last_target = targets_.exchange(branch.from, branch.to);
+    const u64 last_target = targets_.exchange(branch.from, branch.to, !is_indirect(branch.kind));
     if (is_indirect(branch.kind)) {
       return judge(indirect_.is_predicted(branch.from, path, last_target, branch.to));
     }
     return last_target == branch.to ? Prediction::correct : Prediction::at_decode;
   }
 
-  [[gnu::noinline]] void note_wrong_target(Ending ending, Prediction prediction) {
-    wrong_targets_.push_back(legs_.surprise(ending.place, legs_[ending].branches - 1, prediction));
+  [[gnu::noinline]] void note_wrong_target(const Outline& leg, u32 place, Prediction prediction) {
+    wrong_targets_.push_back(legs_.surprise(place, leg.branches - 1, prediction));
   }
 
-  [[gnu::noinline]] std::span<const Indirect> look_up_targets() {
-    const std::span<const Ending> endings = legs_.all_but_returns();
-    if (indirects_.size() < endings.size()) indirects_.resize(2 * endings.size());
-    Indirect* next = indirects_.data();
-    for (const Ending ending : endings) {
-      const Outline& leg = legs_[ending];
-      const u64 from = leg.from, to = leg.to;
-      if (!targets_.holds(from, leg.way)) [[unlikely]] {
-        leg.way = targets_.find_or_fill(from);
-      }
-      const u64 held = targets_.exchange(from, to, leg.way);
-      constexpr u64 kComputed =
-          bit(static_cast<u8>(indirect_jump)) | bit(static_cast<u8>(indirect_call));
-      const u64 is_computed = kComputed >> static_cast<u8>(ending.id.taken()) & 1;
-      *next = {ending, held};
-      next += is_computed;
-      if (((held ^ to) & (is_computed - 1)) != 0) [[unlikely]] {
-        note_wrong_target(ending, Prediction::at_decode);
-      }
-    }
-    return {indirects_.data(), next};
-  }
-
-  [[gnu::noinline]] void resolve_indirect_branches(std::span<const Indirect> branches) {
-    for (const auto& [ending, last_target] : branches) {
-      const Outline& leg = legs_[ending];
-      if (!indirect_.is_predicted(leg.from, legs_.path_before(ending), last_target, leg.to)) {
-        note_wrong_target(ending, Prediction::wrong);
+  [[gnu::noinline]] void resolve_doubts(const Legs& legs) {
+    for (const auto& [entry, path, place, is_new] : legs_.doubts()) {
+      const Outline& leg = legs_[legs.ids[place]];
+      const u64 last_target = targets_.exchange(*entry, is_new, leg.to());
+      if (!leg.is_computed) {
+        if (last_target != leg.to()) note_wrong_target(leg, place, Prediction::at_decode);
+      } else if (!indirect_.is_predicted(leg.tag.address, path, last_target, leg.to())) {
+        note_wrong_target(leg, place, Prediction::wrong);
       }
     }
   }
 
-  [[gnu::noinline]] void resolve_returns() {
-    for (const Ending ending : legs_.calls_and_returns()) {
-      const Outline& leg = legs_[ending];
-      const bool returns = ending.id.taken() == ret;
-      if (((returns_.move(returns, leg.from + leg.length) ^ leg.to) & -u64{returns}) != 0)
+  [[gnu::noinline]] void resolve_returns(const Legs& legs) {
+    returns_.keep(legs_.calls_and_returns().size());
+    for (const u32 place : legs_.calls_and_returns()) {
+      const LegId id = legs.ids[place];
+      const Outline& leg = legs_[id];
+      const bool returns = id.taken() == ret;
+      if (((returns_.move(returns, leg.tag.address + leg.length) ^ leg.to()) & -u64{returns}) != 0)
           [[unlikely]] {
-        note_wrong_target(ending, Prediction::wrong);
+        note_wrong_target(leg, place, Prediction::wrong);
       }
     }
   }
@@ -128,12 +110,12 @@ class Unit final : public Predictor {
   // Their places among the conditional branches.
   std::span<const u32> wrong_directions() {
     wrong_directions_.clear();
-    const std::span<const u64> addresses = legs_.addresses();
+    const Conditionals branches = legs_.conditionals();
     if constexpr (requires { &DirectionPredictor::predict_each; }) {
-      direction_.predict_each(addresses, legs_.outcomes(), wrong_directions_);
+      direction_.predict_each(branches, wrong_directions_);
     } else {
-      for (u32 branch = 0; branch < addresses.size(); ++branch) {
-        if (is_mispredicted(addresses[branch], legs_.outcomes()[branch] != 0)) {
+      for (u32 branch = 0; branch < branches.count; ++branch) {
+        if (is_mispredicted(branches.keys[branch], branches.is_taken(branch))) {
           wrong_directions_.push_back(branch);
         }
       }
@@ -149,6 +131,7 @@ class Unit final : public Predictor {
     }
   }
 
+  Journal journal_;
   DirectionPredictor direction_;
   TargetBuffer targets_;
   ReturnStack returns_;
@@ -158,7 +141,6 @@ class Unit final : public Predictor {
 
   // For `resolve_legs`.
   Outlines legs_;
-  std::vector<Indirect> indirects_;
   std::vector<Surprise> wrong_targets_;
   std::vector<u32> wrong_directions_;
 };

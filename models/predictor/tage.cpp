@@ -1,14 +1,11 @@
 #include "models/predictor/tage.hpp"
 
-#include <immintrin.h>
-
 #include <bit>
 #include <cmath>
 
 namespace lbrsim::predictor {
 namespace {
 
-constexpr u64 kMixer = 0x9E37'79B9'7F4A'7C15;
 constexpr unsigned kTagBits = 12;
 constexpr u32 kTagMask = low_bits(kTagBits);
 
@@ -23,9 +20,7 @@ constexpr unsigned kWeaklyNotTaken = 3 * kUsefulness;
 constexpr unsigned kWeaklyTaken = 4 * kUsefulness;
 constexpr u32 kNewStates = bit(kWeaklyNotTaken) | bit(kWeaklyTaken);
 
-u32 seed_of(u64 address) { return static_cast<u32>(address * kMixer >> 32); }
 unsigned longest(unsigned tables) { return std::bit_width(tables) - 1; }
-unsigned lanes_where(auto holds) { return _mm256_movemask_ps(reinterpret_cast<__m256>(holds)); }
 
 // Eight plain loads beat the gather instruction on most hosts.
 [[gnu::always_inline]] inline Lanes gather(const u32* entries,
@@ -42,8 +37,10 @@ unsigned lanes_where(auto holds) { return _mm256_movemask_ps(reinterpret_cast<__
 
 }  // namespace
 
-Tage::Tage(const Config& config)
-    : entries_(bit(config.counter_bits) + ((kTables - 1) << config.tage_table_bits),
+Tage::Tage(const Config& config, Journal& journal)
+    : journal_(journal),
+      history_(config.tage_history, journal),
+      entries_(bit(config.counter_bits) + ((kTables - 1) << config.tage_table_bits),
                kWeaklyNotTaken << kStateShift | kTagField),
       base_mask_(low_bits(config.counter_bits)),
       index_shift_(32 - config.tage_table_bits) {
@@ -67,11 +64,11 @@ Tage::Tage(const Config& config)
 }
 
 bool Tage::predict_and_learn(u64 address, bool taken) {
-  const HistoryHashes::Branch branch = history_.follow(1, [&](u64) { return taken; });
+  const HistoryHashes::Branch branch = history_.follow(taken);
   slots_[0][0] = address & base_mask_;
 #pragma GCC unroll kTables
   for (unsigned table = 1; table < kTables; ++table) {
-    const u32 mixed = branch.hash(lengths_[table]) + seed_of(address);
+    const u32 mixed = branch.hash(lengths_[table]) + Conditionals::seed_of(address);
     slots_[table][0] = (mixed >> index_shift_) + table_starts_[table][0];
     tags_[table][0] = mixed >> (index_shift_ - kTagBits) & kTagMask;
   }
@@ -80,45 +77,36 @@ bool Tage::predict_and_learn(u64 address, bool taken) {
 
 // Most entries are right and have nothing left to learn, which is found for eight branches at once.
 // The rest go singly, and so do those that look at what one of them has changed.
-void Tage::predict_each(std::span<const u64> addresses, const u8* outcomes,
-                        std::vector<u32>& wrong) {
-  for (u64 done = 0; done < addresses.size(); done += HistoryHashes::kMostAtOnce) {
-    const u64 count = std::min<u64>(addresses.size() - done, HistoryHashes::kMostAtOnce);
-    const HistoryHashes::Branch first = history_.follow(count, [&, mask = base_mask_](u64 place) {
-      const u64 address = addresses[done + place];
-      seeds_[place] = seed_of(address);
-      base_slots_[place] = address & mask;
-      return outcomes[done + place];
-    });
-    for (u64 place = 0; place < count; place += kLanes) {
-      search(first + place, place);
-      unsigned to_come = low_bits(std::min<u64>(count - place, kLanes));
-      for (changed_lanes_ = unsettled_lanes((first + place).fell_through());
-           (changed_lanes_ & to_come) != 0;) {
-        const unsigned lane = std::countr_zero(changed_lanes_ & to_come);
-        to_come &= ~low_bits(lane + 1);
-        const u64 branch = done + place + lane;
-        if (!learn(lane, outcomes[branch] != 0)) wrong.push_back(static_cast<u32>(branch));
-      }
+void Tage::predict_each(const Conditionals& branches, std::vector<u32>& wrong) {
+  journal_.keep(trust_in_new_entries_);
+  journal_.keep(allocations_);
+  const HistoryHashes::Branch first = history_.follow(branches);
+  for (u64 place = 0; place < branches.count; place += kLanes) {
+    const Lanes keys = load_lanes(branches.keys + place);
+    search(first + place, load_lanes(branches.seeds + place), keys);
+    unsigned to_come = low_bits(std::min<u64>(branches.count - place, kLanes));
+    for (changed_lanes_ = unsettled_lanes(keys); (changed_lanes_ & to_come) != 0;) {
+      const unsigned lane = std::countr_zero(changed_lanes_ & to_come);
+      to_come &= ~low_bits(lane + 1);
+      const auto branch = static_cast<u32>(place + lane);
+      if (!learn(lane, branches.is_taken(branch))) wrong.push_back(branch);
     }
   }
 }
 
-[[gnu::always_inline]] inline void Tage::search(HistoryHashes::Branch first, u64 place) {
-  const Lanes seeds = load_lanes(&seeds_[place]);
+[[gnu::always_inline]] inline void Tage::search(HistoryHashes::Branch first, Lanes seeds,
+                                                Lanes keys) {
   const Lanes index_shift = Lanes{} + index_shift_, tag_shift = index_shift - kTagBits;
-  std::copy_n(&base_slots_[place], kLanes, slots_[0].begin());
+  store_lanes(slots_[0].data(), keys & base_mask_);
 #pragma GCC unroll kTables
   for (unsigned table = 1; table < kTables; ++table) {
     const Lanes mixed = first.hashes(lengths_[table]) + seeds;
-    const Lanes slots = (mixed >> index_shift) + table_starts_[table];
-    const Lanes tags = mixed >> tag_shift & kTagMask;
-    std::memcpy(slots_[table].data(), &slots, sizeof slots);
-    std::memcpy(tags_[table].data(), &tags, sizeof tags);
+    store_lanes(slots_[table].data(), (mixed >> index_shift) + table_starts_[table]);
+    store_lanes(tags_[table].data(), mixed >> tag_shift & kTagMask);
   }
 }
 
-[[gnu::noinline]] unsigned Tage::unsettled_lanes(Lanes fell_through) const {
+[[gnu::noinline]] unsigned Tage::unsettled_lanes(Lanes keys) const {
   const u32* const entries = entries_.data();
   Lanes provider = gather(entries, slots_[0]), runner_up = provider;
 #pragma GCC unroll kTables
@@ -129,6 +117,7 @@ void Tage::predict_each(std::span<const u64> addresses, const u8* outcomes,
     provider = hit ? found : provider;
   }
   const Lanes uncontested = ((provider ^ runner_up) >> 31) - 1;
+  const Lanes fell_through = keys / Conditionals::kTaken - 1;
   const Lanes as_if_taken = provider ^ (fell_through & kCounterField);
   return lanes_where((as_if_taken | (uncontested & ~kCounterField)) < kSettled);
 }
@@ -136,7 +125,7 @@ void Tage::predict_each(std::span<const u64> addresses, const u8* outcomes,
 [[gnu::always_inline]] inline u32& Tage::change(unsigned table, unsigned lane) {
   const u32 slot = slots_[table][lane];
   changed_lanes_ |= lanes_where(load_lanes(slots_[table].data()) == slot);
-  return entries_[slot];
+  return journal_.keep(entries_[slot]);
 }
 
 // Returns whether the prediction was right.
@@ -168,7 +157,7 @@ bool Tage::learn(unsigned lane, bool taken) {
 void Tage::allocate(unsigned lane, bool taken, unsigned provider) {
   unsigned table = provider + 1;
   // Skipping a table now and then keeps two branches from evicting each other in turn.
-  const bool skip = (++allocations_ * kMixer) >> 62 == 0;
+  const bool skip = (++allocations_ * Conditionals::kMixer) >> 62 == 0;
   table += skip & (table < kTables - 1);
   for (; table < kTables; ++table) {
     u32& candidate = change(table, lane);

@@ -12,18 +12,18 @@ namespace lbrsim::predictor {
 // Table 0 is the base, which has no tags and so always hits.
 class Tage {
  public:
-  explicit Tage(const Config& config);
+  Tage(const Config& config, Journal& journal);
 
   bool predict_and_learn(u64 address, bool taken);
 
   // The same for each branch in turn. Appends the places of those that it got wrong.
-  void predict_each(std::span<const u64> addresses, const u8* outcomes, std::vector<u32>& wrong);
+  void predict_each(const Conditionals& branches, std::vector<u32>& wrong);
 
  private:
   static constexpr unsigned kTables = 9;
 
-  void search(HistoryHashes::Branch first, u64 place);
-  unsigned unsettled_lanes(Lanes fell_through) const;
+  void search(HistoryHashes::Branch first, Lanes seeds, Lanes keys);
+  unsigned unsettled_lanes(Lanes keys) const;
   bool learn(unsigned lane, bool taken);
   void allocate(unsigned lane, bool taken, unsigned provider);
   u32& change(unsigned table, unsigned lane);
@@ -32,9 +32,7 @@ class Tage {
   alignas(Lanes) std::array<std::array<u32, kLanes>, kTables> slots_{}, tags_{};
   unsigned changed_lanes_ = 0;  // Those of them that look at an entry which has since changed.
 
-  // What their addresses give the branches that were last followed.
-  alignas(Lanes) std::array<u32, HistoryHashes::kMostAtOnce> seeds_{}, base_slots_{};
-
+  Journal& journal_;
   HistoryHashes history_;
   std::array<HistoryHashes::Length, kTables> lengths_;
   std::array<Lanes, kTables> table_starts_{};

@@ -1,87 +1,91 @@
 // The predictors of where a taken branch goes.
 #pragma once
 
-#include <immintrin.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "models/predictor/config.hpp"
+#include "models/predictor/journal.hpp"
 
 namespace lbrsim::predictor {
 
 // The last target of each branch, in sets of four with LRU replacement.
 class TargetBuffer {
  public:
-  explicit TargetBuffer(const Config& config)
-      : sets_(bit(config.target_buffer_bits) / kWays),
-        orders_(sets_.size(), kFirstOrder),
-        set_mask_(sets_.size() - 1) {}
+  // While a direct branch finds its tag in an entry, that has its target too.
+  struct Tag {
+    bool operator==(const Tag&) const = default;
+
+    u64 address = 0;
+    u64 direct_target = 0;  // 0 for an indirect branch.
+  };
+
+  struct alignas(32) Entry {
+    Tag tag;
+    u64 target = 0;
+    u64 last_use = 0;
+  };
+
+  TargetBuffer(const Config& config, Journal& journal)
+      : entries_(bit(config.target_buffer_bits)),
+        set_mask_(entries_.size() / kWays - 1),
+        journal_(journal) {}
 
   // Stores the target, and returns the one that it held, or 0.
-  u64 exchange(u64 address, u64 target) { return exchange(address, target, find_or_fill(address)); }
-
-  // The same in two parts, for a caller that remembers ways.
-  bool holds(u64 address, unsigned way) const {
-    return sets_[set_of(address)].addresses[way] == address;
+  u64 exchange(u64 address, u64 target, bool is_direct) {
+    bool is_new = false;
+    Entry& entry = find_or_fill({address, is_direct ? target : 0}, is_new);
+    entry.last_use = count_uses(1);
+    return exchange(entry, is_new, target);
   }
 
-  [[gnu::always_inline]] u64 exchange(u64 address, u64 target, unsigned way) {
-    Order& order = orders_[set_of(address)];
-    order = kAfterUse[order][way];
-    return std::exchange(sets_[set_of(address)].targets[way], target);
+  // The same in parts, for a caller that remembers entries. This returns the first use's number.
+  u64 count_uses(u64 count) { return std::exchange(uses_, uses_ + count); }
+
+  [[gnu::noinline]] Entry& find_or_fill(Tag tag, bool& is_new) {
+    const std::span set(&entries_[((tag.address ^ tag.address >> 10) & set_mask_) * kWays], kWays);
+    auto entry = std::ranges::find(set, tag.address, [](Entry& way) { return way.tag.address; });
+    is_new = entry == set.end();
+    if (is_new) entry = std::ranges::min_element(set, {}, &Entry::last_use);
+    if (entry->tag != tag) {
+      journal_.keep(entry->tag.address) = tag.address;
+      journal_.keep(entry->tag.direct_target) = tag.direct_target;
+    }
+    return *entry;
   }
 
-  unsigned find_or_fill(u64 address) {
-    Set& set = sets_[set_of(address)];
-    const unsigned found = _mm256_movemask_pd(reinterpret_cast<__m256d>(set.addresses == address));
-    if (found != 0) return std::countr_zero(found);
-    const unsigned way = orders_[set_of(address)] >> kWayBits * (kWays - 1);
-    set.addresses[way] = address;
-    set.targets[way] = 0;
-    return way;
+  u64 exchange(Entry& entry, bool is_new, u64 target) {
+    const u64 held = std::exchange(journal_.keep(entry.target), target);
+    return is_new ? 0 : held;
   }
 
  private:
-  static constexpr unsigned kWayBits = 2;
-  static constexpr unsigned kWays = bit(kWayBits);
-  using Addresses = u64 __attribute__((vector_size(8 * kWays)));
+  static constexpr unsigned kWays = 4;
 
-  struct alignas(64) Set {
-    Addresses addresses{};
-    std::array<u64, kWays> targets{};
-  };
-
-  // The numbers of a set's ways, with that of the one last used in the lowest bits.
-  using Order = u16;
-  static constexpr Order kFirstOrder = 0b11'10'01'00;
-  static constexpr auto kAfterUse = [] {
-    std::array<std::array<u8, kWays>, bit(kWays * kWayBits)> after{};
-    for (unsigned order = 0; order < after.size(); ++order) {
-      for (unsigned shift = 0; shift < kWays * kWayBits; shift += kWayBits) {
-        const unsigned way = order >> shift & (kWays - 1);
-        after[order][way] =
-            (order & ~low_bits(shift + kWayBits)) | (order & low_bits(shift)) << kWayBits | way;
-      }
-    }
-    return after;
-  }();
-
-  u64 set_of(u64 address) const { return (address ^ (address >> 10)) & set_mask_; }
-
-  std::vector<Set> sets_;
-  std::vector<Order> orders_;
-  u32 set_mask_;
+  std::vector<Entry> entries_;
+  u64 set_mask_;
+  u64 uses_ = 1;
+  Journal& journal_;
 };
 
 // A ring: overflow loses the oldest return addresses, and underflow yields stale ones.
 class ReturnStack {
  public:
-  explicit ReturnStack(const Config& config)
-      : depth_(config.return_stack), addresses_(depth_ + 1) {}
+  ReturnStack(const Config& config, Journal& journal)
+      : depth_(config.return_stack), addresses_(depth_ + 1), journal_(journal) {}
+
+  // Before so many moves.
+  void keep(std::size_t moves) {
+    const u32 reach = static_cast<u32>(std::min<std::size_t>(moves, depth_ / 2));
+    u32 place = (journal_.keep(top_) + depth_ - reach) % depth_;
+    for (u32 left = 2 * reach + 1; left > 0; --left, place = place + 1 == depth_ ? 0 : place + 1) {
+      journal_.keep(addresses_[place]);
+    }
+  }
 
   // Pops for a return, or else pushes the address. Returns what was on top. The place beyond the
   // ring takes what a return would push, which spares the host a branch.
@@ -98,21 +102,28 @@ class ReturnStack {
   u32 depth_;
   u32 top_ = 0;
   std::vector<u64> addresses_;
+  Journal& journal_;
 };
 
 // Tagged tables indexed by the path of the last 4, 12 and 32 taken branches. The longest path that
 // is known decides, and a miss is remembered under a longer one.
 class IndirectPredictor {
  public:
-  explicit IndirectPredictor(const Config& config)
-      : entries_(kPathBits.size() << config.indirect_bits), index_bits_(config.indirect_bits) {}
+  static constexpr unsigned kPathShift = 2;
 
-  static u64 path_after(u64 path, u64 target) { return (path << 2) ^ ((target * kMixer) >> 58); }
+  IndirectPredictor(const Config& config, Journal& journal)
+      : entries_(kPathBits.size() << config.indirect_bits),
+        index_bits_(config.indirect_bits),
+        journal_(journal) {}
+
+  static u64 path_after(u64 path, u64 target) {
+    return path << kPathShift ^ (target * kMixer) >> 58;
+  }
 
   // Whether it predicted the target. It predicts `last_target` if no table knows better.
   [[gnu::always_inline]] bool is_predicted(u64 address, u64 path, u64 last_target, u64 target) {
-    Entry fallback{last_target};
-    std::array<Entry*, kPathBits.size() + 1> candidates{&fallback};
+    fallback_ = {.target = last_target, .confident = true};
+    std::array<Entry*, kPathBits.size() + 1> candidates{&fallback_};
     std::array<u32, kPathBits.size()> tags;
     unsigned hits = 0;
 #pragma GCC unroll 3
@@ -125,11 +136,13 @@ class IndirectPredictor {
     const unsigned provider = std::bit_width(hits);
     Entry& provided = *candidates[provider];
     if (provided.target == target) [[likely]] {
-      return provided.confident = true;
+      if (!provided.confident) journal_.keep(provided.confident) = true;
+      return true;
     }
-    if (!std::exchange(provided.confident, false)) provided.target = target;
-    if (provider < tags.size() && !std::exchange(candidates[provider + 1]->confident, false)) {
-      *candidates[provider + 1] = {target, tags[provider]};
+    if (!loses_confidence(provided)) journal_.keep(provided.target) = target;
+    if (provider < tags.size() && !loses_confidence(*candidates[provider + 1])) {
+      journal_.keep(candidates[provider + 1]->target) = target;
+      journal_.keep(candidates[provider + 1]->tag) = tags[provider];
     }
     return false;
   }
@@ -144,8 +157,14 @@ class IndirectPredictor {
     bool confident = false;
   };
 
+  bool loses_confidence(Entry& entry) {
+    return std::exchange(journal_.keep(entry.confident), false);
+  }
+
   std::vector<Entry> entries_;
+  Entry fallback_;
   unsigned index_bits_;
+  Journal& journal_;
 };
 
 }  // namespace lbrsim::predictor

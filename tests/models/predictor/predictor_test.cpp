@@ -174,17 +174,29 @@ TEST(IndirectPredictor, FollowsARepeatingSequenceOfTargets) {
             0);
 }
 
-// The interface's own way with legs is to resolve each branch singly.
-TEST(Legs, ResolveAsSingleBranchesDo) {
+std::vector<Surprise> resolve_singly(BranchPredictor& predictor, const Legs& legs) {
+  std::vector<Surprise> surprises;
+  RetiredBranch branches[kMaxLegBranches];
+  for (u32 leg = 0, index = 0; leg < legs.ids.size(); ++leg) {
+    const RetiredBranch* end = spell_leg(legs[legs.ids[leg]], 0, {}, legs.user, branches);
+    for (u8 site = 0; branches + site != end; ++site, ++index) {
+      const Prediction prediction = predictor.resolve(branches[site]);
+      if (prediction != Prediction::correct) surprises.push_back({leg, index, site, prediction});
+    }
+  }
+  return surprises;
+}
+
+TEST(Legs, ResolveAsSingleBranchesDoAndLeaveNoTraceOnceTakenBack) {
   std::mt19937 random(4);
-  std::vector<std::array<BranchSite, 4>> units(30);
+  std::vector<std::array<BranchSite, 4>> units(30);  // Some share addresses, as processes do.
   std::vector<Leg> known;
   for (u64 unit = 0; unit < units.size(); ++unit) {
     auto& sites = units[unit];
     for (u64 site = 0; site < sites.size(); ++site) {
       const auto kind =
           static_cast<BranchKind>(site < 3 ? 1 : std::array{1, 2, 3, 4, 6, 7}[unit % 6]);
-      sites[site] = {.from = 64 * unit + 16 * site, .length = kLength, .kind = kind};
+      sites[site] = {.from = 64 * (unit % 25 + 1) + 16 * site, .length = kLength, .kind = kind};
       for (u64 target = 0; target < (is_indirect(kind) ? 3 : 1); ++target) {
         known.push_back({sites.data(), 64 * (random() % 30), 1, static_cast<u8>(site + 1), kind});
       }
@@ -199,8 +211,8 @@ TEST(Legs, ResolveAsSingleBranchesDo) {
     const auto batched = Predictor::create(sc_core::sc_gen_unique_name("batched"), config);
     const auto single = Predictor::create(sc_core::sc_gen_unique_name("single"), config);
     std::set<Prediction> seen;
-    for (int batch = 0; batch < 60; ++batch) {
-      std::vector<LegId> ids(random() % 400);
+    for (int batch = 0; batch < 150; ++batch) {
+      std::vector<LegId> ids(random() % (batch % 4 == 0 ? 6 : 400));
       u32 branches = 0;
       for (LegId& id : ids) {
         const u32 number = random() % (1 + random() % known.size());
@@ -208,10 +220,17 @@ TEST(Legs, ResolveAsSingleBranchesDo) {
         branches += known[number].branches;
       }
       const Legs legs{.ids = ids, .known = known, .branches = branches};
-      std::vector<Surprise> got, expected;
-      batched->resolve_legs(legs, got);
-      single->BranchPredictor::resolve_legs(legs, expected);
-      ASSERT_TRUE(got == expected) << batch;
+      std::vector<Surprise> got;
+      if (batch % 7 == 6) {
+        got = resolve_singly(*batched, legs);
+      } else {
+        batched->resolve_legs(legs, got);
+      }
+      if (batch % 7 % 3 == 1) {
+        batched->take_back_legs();
+        continue;
+      }
+      ASSERT_TRUE(got == resolve_singly(*single, legs)) << batch;
       for (const Surprise& surprise : got) seen.insert(surprise.prediction);
     }
     EXPECT_EQ(seen, (std::set{Prediction::at_decode, Prediction::wrong}));
