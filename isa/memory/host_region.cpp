@@ -15,6 +15,7 @@ namespace {
 // programs, heaps and mappings in any of its layouts, and from AddressSanitizer's ranges.
 constexpr u64 kFirstHome = 0x3800'0000'0000;
 constexpr u64 kHomesEnd = 0x5000'0000'0000;
+static_assert(kFirstHome % HostRegion::kMostBytes == 0);
 
 }  // namespace
 

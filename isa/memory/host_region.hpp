@@ -20,6 +20,9 @@ class HostRegion {
   HostRegion(const HostRegion&) = delete;
   HostRegion& operator=(const HostRegion&) = delete;
 
+  // Of a host address, in whichever region has it.
+  static u64 offset_of(u64 host) { return host % kMostBytes; }
+
   u64 size() const { return size_; }
 
   // Good to the end of its bank, and beyond that as far as `provide` has been asked. Both

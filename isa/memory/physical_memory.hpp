@@ -12,8 +12,7 @@ inline constexpr u64 kPageSize = bit(kPageShift);
 constexpr u64 page_start(u64 address) { return address & ~(kPageSize - 1); }
 constexpr u64 page_offset(u64 address) { return address & (kPageSize - 1); }
 
-// RAM from address 0. It lies at a fixed distance from host addresses, so that one subtraction
-// gives a physical address.
+// RAM from address 0. The low bits of a host address in it are the physical address.
 class PhysicalMemory : public HostRegion {
  public:
   explicit PhysicalMemory(u64 size) : HostRegion(size, Use::data) {}

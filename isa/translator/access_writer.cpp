@@ -2,7 +2,8 @@
 
 #include <bit>
 #include <cstddef>
-#include <utility>
+
+#include "isa/translator/use_trail.hpp"
 
 namespace lbrsim::isa::translator {
 
@@ -75,7 +76,7 @@ void AccessWriter::set_anchor() {
   anchor_at_hand_ = anchoring.base;
 }
 
-u32 AccessWriter::reach(const Access& access) {
+u32 AccessWriter::find(const Access& access) {
   u32 offset = 0;
   if (is_anchored()) {
     const Anchoring& anchoring = unit_.anchorings[index_];
@@ -85,8 +86,12 @@ u32 AccessWriter::reach(const Access& access) {
   } else {
     look_up(access);
   }
-  if (notes_.memory_uses) take_offset(std::exchange(offset, 0));
-  note_use(access);
+  return offset;
+}
+
+u32 AccessWriter::reach(const Access& access) {
+  const u32 offset = find(access);
+  if (notes_.memory_uses && (access.loads || access.stores)) note_use(access, offset);
   return offset;
 }
 
@@ -96,12 +101,21 @@ void AccessWriter::take_offset(u32 offset) {
   anchor_at_hand_ = kNoRegister;
 }
 
-void AccessWriter::note_use(const Access& access) {
-  if (!notes_.memory_uses) return;
-  mov(spare_.cvt32(), dword[place_of(&state_.allowance.uses_offset)]);
-  const Xbyak::RegExp use = place_of(&state_.uses[index_]) + spare_;
-  if (access.loads) mov(qword[use + offsetof(MemoryUse, load)], address_);
-  if (access.stores) mov(qword[use + offsetof(MemoryUse, store)], address_);
+// See use_trail.hpp.
+void AccessWriter::note_use(const Access& access, u32 offset) {
+  const Xbyak::RegExp place = address_ + offset;
+  if (access.stores && access.bytes < sizeof(u64)) {
+    access.bytes == sizeof(u32) ? mov(spare_.cvt32(), dword[place])
+                                : movzx(spare_.cvt32(), (access.bytes == 1 ? byte : word)[place]);
+    push(spare_);
+  } else if (access.stores) {
+    for (unsigned end = access.bytes; end > 0; end -= sizeof(u64)) {
+      push(qword[place + (end - sizeof(u64))]);
+    }
+  }
+  if (offset != 0) lea(spare_, ptr[place]);
+  push(offset != 0 ? spare_ : address_);
+  if (access.stores) mov(byte[rsp + UseWords::kSizeByte], access.bytes);
 }
 
 }  // namespace lbrsim::isa::translator

@@ -22,9 +22,10 @@ class AccessWriter : public Assembler {
   void compute_address(const Xbyak::Reg& into, const Address& address);
   // Puts the access's host address in kAddress. The host's flags must be free.
   void look_up(const Access& access);
-  void note_use(const Access& access);
-  // Both, for the step's own access, which may have an anchor. Returns how far beyond kAddress it
-  // is.
+  // The same for the step's own access, which may have an anchor. Returns how far beyond kAddress
+  // it is.
+  u32 find(const Access& access);
+  // In timed code, this also notes the use.
   u32 reach(const Access& access);
   void take_offset(u32 offset);
 
@@ -46,6 +47,7 @@ class AccessWriter : public Assembler {
   std::vector<std::size_t> jumps_;    // To detours.
 
  private:
+  void note_use(const Access& access, u32 offset);
   // Returns the TLB's entry, and leaves the address's offset from that entry's page in kAddress.
   Xbyak::RegExp find_in_tlb(const Address& address, bool stores);
 };

@@ -8,8 +8,7 @@ namespace {
 
 // One region, so that code reaches the entrances relative to rip. The trace is the host's stack
 // while code runs, so there is room below it for a signal handler.
-constexpr u64 kTraceEnd = bit(19);
-constexpr u64 kEntrances = kTraceEnd;
+constexpr u64 kEntrances = CodeCache::kTraceEnd;
 constexpr u64 kCode = 16 * bit(20);
 constexpr u64 kEnd = 128 * bit(20);
 
@@ -56,7 +55,7 @@ void CodeCache::close(Entrance& entrance) const { entrance = gates_->leave; }
 
 std::span<const u64> CodeCache::run(const Entrance& entrance) {
   State& state = cpu_.translator_state;
-  u64* const oldest = reinterpret_cast<u64*>(memory_.at(kTraceEnd));
+  u64* const oldest = trace_top();
   state.trace = oldest;
   state.refused_unit = 0;
   state.edges = edges_.slots();

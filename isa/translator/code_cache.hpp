@@ -21,14 +21,12 @@ struct Notes {
 struct Exit {
   u32 trace_word;
   const Entrance* entrance;
-  u64 most_cycles;  // Up to here.
 };
 
 struct UnitPlan {
   u32 number;
   std::span<const Step> steps;
   std::span<const Exit> exits;  // For each direct branch, then for falling off the end if it can.
-  u64 most_cycles;              // 0 if untimed.
   // Where each step has its checks in the unit's first code, which fills these in.
   std::span<const u8*> checks;
   // Empty for that code. Later code goes over to it if the range of an anchor is not in the TLB.
@@ -59,10 +57,12 @@ class CodeCache {
   void close(Entrance& entrance) const;
   EdgeTable& edges() { return edges_; }
 
-  // Runs code until it leaves, and returns its trace words, the newest first.
+  // Runs code until it leaves, and returns what it pushed, the newest first.
   std::span<const u64> run(const Entrance& entrance);
+  u64* trace_top() { return reinterpret_cast<u64*>(memory_.at(kTraceEnd)); }
 
   static constexpr u64 kMostLegsInARun = 1 << 14;
+  static constexpr u64 kTraceEnd = bit(19);
 
  private:
   Cpu& cpu_;

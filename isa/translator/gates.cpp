@@ -78,7 +78,6 @@ Gates Gates::write(Assembler& code, const Cpu& cpu, Interpret interpret) {
   code.mov(host_stack, rsp);
   code.mov(rsp, trace);
   load_registers(code, cpu.regs);
-  code.xor_(Assembler::wide(kAddress), Assembler::wide(kAddress));  // No leg is to be paid for.
   code.jmp(Assembler::wide(kSpare));
 
   gates.leave[kHostFlags] = code.getCurr();

@@ -1,5 +1,7 @@
 #include "isa/translator/plan.hpp"
 
+#include <bit>
+
 #include "isa/classify.hpp"
 
 namespace lbrsim::isa::translator {
@@ -140,7 +142,8 @@ Step plan_step(const Instruction& instruction, std::span<const u8> code, bool is
   if (step.way == Way::reencoded || step.way == Way::divide) {
     const std::optional<Reencoded> host = reencode(instruction, code);
     if (host) step.host = *host;
-    if (!host) step.way = Way::interpreted;
+    const bool can_undo = !step.access.stores || std::has_single_bit(step.access.bytes);
+    if (!host || (is_timed && !can_undo)) step.way = Way::interpreted;
   }
   return step;
 }

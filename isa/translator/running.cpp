@@ -24,12 +24,9 @@ constexpr u32 kWaitAfterAShortRun = 64;
 
 }  // namespace
 
-const Progress& Translator::run(Unit& unit, Room room) {
+const Progress& Translator::run(Unit& unit, u64 room) {
   new (&progress_) Progress;  // An assignment would clear it with a slow string instruction.
-  if (unit.instructions >= room.instructions || unit.most_cycles >= room.cycles ||
-      unit.user != cpu_.in_user_mode()) {
-    return progress_;
-  }
+  if (unit.instructions >= room || unit.user != cpu_.in_user_mode()) return progress_;
   if (std::exchange(tlb_flushes_, cpu_.tlb_flushes()) != cpu_.tlb_flushes()) close_all();
   if (!unit.is_open) open(unit);
   if (trace_ == nullptr) {
@@ -44,18 +41,23 @@ const Progress& Translator::run(Unit& unit, Room room) {
   progress_.stack_pointers = state.stack_pointers = stack_pointers_.get();
   state.translator = this;
   if (!lend_state()) return progress_;
-  is_timed() ? run_timed(unit, room) : run_untimed(unit, std::min(room.instructions, kMostUntimed));
+  is_timed() ? run_timed(unit, room) : run_untimed(unit, std::min(room, kMostUntimed));
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 
+  if (progress_.needs_rewinding) return progress_;
   if (const Unit* stopped = progress_.stopped_in) {
+    if (is_timed()) {
+      last_uses_.resize(progress_.completed);
+      read_uses(state.trace + words_of(stopped->uses, progress_.completed),
+                std::span(stopped->uses).first(progress_.completed), last_uses_.data());
+      progress_.uses = last_uses_.data();
+    }
     const bool ended = progress_.completed == stopped->instructions;
     if (ended && is_indirect(stopped->blocks.back()->branch)) add_edge(units_[stopped->number]);
   } else {
     take_state_back();
     cpu_.regs.rip = legs_[progress_.legs.back().number()].to;
-    if (state.refused_unit != 0) {
-      progress_.refused = &units_[state.refused_unit];
-    } else if (progress_.instructions < kCostOfARun) {
+    if (state.refused_unit == 0 && progress_.instructions < kCostOfARun) {
       places_[unit.blocks.front()->number].wait = kWaitAfterAShortRun;
     }
   }
@@ -63,22 +65,100 @@ const Progress& Translator::run(Unit& unit, Room room) {
   return progress_;
 }
 
-void Translator::run_timed(const Unit& unit, Room room) {
+// Adds so many legs to the progress. `words_from(leg)` gives the trace words of eight.
+void Translator::sum_up(std::size_t count, auto words_from) {
+  LegId* const ids = trace_.get() + progress_.legs.size();
+  progress_.legs = {trace_.get(), ids + count};
+  Words instructions{}, branches{}, taken{};
+  const auto add = [&](std::size_t leg, Words words) {
+    const Words id = TraceWord::id(words);
+    std::memcpy(ids + leg, &id, sizeof id);
+    instructions += TraceWord::instructions(words);
+    branches += TraceWord::branches(words);
+    taken -= (words & LegId::kKindMask) != 0;
+  };
+  std::size_t leg = 0;
+  for (; leg + kWordsAtOnce <= count; leg += kWordsAtOnce) add(leg, words_from(leg));
+  add(leg, words_from(leg) & (Words{0, 1, 2, 3, 4, 5, 6, 7} < static_cast<u32>(count - leg)));
+
+  for (std::size_t lane = 0; lane < kWordsAtOnce; ++lane) {
+    progress_.instructions += instructions[lane];
+    progress_.branches += branches[lane];
+    progress_.taken_branches += taken[lane];
+  }
+}
+
+// Up to so many in all.
+void Translator::sum_up_timed(std::size_t legs) {
+  const u32* const first = &cpu_.translator_state.timed_legs[1 + progress_.legs.size()];
+  sum_up(legs - progress_.legs.size(), [first](std::size_t leg) {
+    Words words;
+    std::memcpy(&words, first + leg, sizeof words);
+    return words;
+  });
+}
+
+void Translator::run_timed(const Unit& unit, u64 room) {
   State& state = cpu_.translator_state;
-  const u64 first = State::kMostTimed - std::min<u64>(room.instructions, State::kMostTimed);
-  state.allowance = {static_cast<u32>(first * sizeof(MemoryUse)),
-                     static_cast<i32>(std::min(room.cycles, low_bits(31)))};
-  progress_.uses = state.uses_of_unit();
-  sum_up(code_->run(unit.code));
+  state.allowance =
+      static_cast<i64>((std::min<u64>(room, State::kMostTimed) - 1) << State::kOffsetBits);
+  checkpoint_.regs = cpu_.regs;
+  checkpoint_.trace = code_->trace_top();
+  checkpoint_.legs = checkpoint_.instructions = 0;
+  code_->run(unit.code);
+  if (progress_.stopped_in != nullptr) return;
+  sum_up_timed(timed_units_begun() - (state.refused_unit != 0 ? 1 : 0));
+}
+
+std::size_t Translator::timed_units_begun() const {
+  return (cpu_.translator_state.allowance & low_bits(State::kOffsetBits)) / sizeof(u32);
+}
+
+const u64* Translator::top_of_uses() const { return code_->trace_top(); }
+
+// Nothing since the checkpoint has missed the TLB or changed code, so it all runs again the same.
+void Translator::rewind(std::size_t legs, unsigned instructions) {
+  undo_stores({cpu_.translator_state.trace, checkpoint_.trace});
+  cpu_.regs = checkpoint_.regs;
+  unsigned skipped = checkpoint_.instructions;
+  const auto run_again = [&](const Unit& unit, unsigned left) {
+    for (auto block = unit.blocks.begin(); left > 0; ++block) {
+      const unsigned first = std::min<unsigned>(skipped, (*block)->size);
+      const unsigned last = std::min<unsigned>(left, (*block)->size);
+      if (last - first == (*block)->size) {
+        cpu_.execute(**block);
+      } else {
+        for (unsigned position = first; position < last; ++position) {
+          cpu_.execute_one(**block, position);
+        }
+      }
+      skipped -= first;
+      left -= last;
+    }
+  };
+  for (const LegId id : progress_.legs.first(legs).subspan(checkpoint_.legs)) {
+    run_again(unit_of(id), legs_[id.number()].instructions);
+  }
+  const Unit* const last = instructions != 0 ? &unit_of(progress_.legs[legs]) : nullptr;
+  if (last != nullptr) run_again(*last, instructions);
+  progress_ = {
+      .stack_pointers = stack_pointers_.get(), .stopped_in = last, .completed = instructions};
+  sum_up_timed(legs);
 }
 
 // Most units are left early, so a stretch uses less than it was charged.
 void Translator::run_untimed(const Unit& first, u64 room) {
   State& state = cpu_.translator_state;
   for (const Unit* unit = &first; progress_.instructions + unit->instructions < room;) {
-    state.instructions_left =
-        static_cast<i64>(std::min(room - progress_.instructions, kMostInAStretch));
-    sum_up(code_->run(unit->code));
+    state.allowance = static_cast<i64>(std::min(room - progress_.instructions, kMostInAStretch));
+    const std::span<const u64> trace = code_->run(unit->code);
+    // There is room below the trace.
+    sum_up(trace.size(), [end = trace.data() + trace.size()](std::size_t leg) {
+      Words low, high;
+      std::memcpy(&low, end - leg - kWordsAtOnce, sizeof low);
+      std::memcpy(&high, end - leg - kWordsAtOnce / 2, sizeof high);
+      return __builtin_shufflevector(low, high, 14, 12, 10, 8, 6, 4, 2, 0);
+    });
     if (state.refused_unit == 0) return;
     unit = &units_[state.refused_unit];
   }
@@ -97,38 +177,6 @@ void Translator::find_hottest_units() {
     if (++unit.sightings == kSightings) improve(unit);
   }
   next_sighting_ -= progress_.legs.size();
-}
-
-// Eight words at a time, and then the rest.
-void Translator::sum_up(std::span<const u64> trace) {
-  LegId* const first = trace_.get() + progress_.legs.size();
-  LegId* ids = first;
-  progress_.legs = {trace_.get(), first + trace.size()};
-  Words instructions{}, branches{}, not_taken{};
-  const auto add = [&](Words words) {
-    const Words id = TraceWord::id(words);
-    std::memcpy(std::exchange(ids, ids + kWordsAtOnce), &id, sizeof id);
-    instructions += TraceWord::instructions(words);
-    branches += TraceWord::branches(words);
-    not_taken -= (words & LegId::kKindMask) == 0;
-  };
-  const auto oldest_first = [](const u64* end) {
-    Words low, high;
-    std::memcpy(&low, end - kWordsAtOnce, sizeof low);
-    std::memcpy(&high, end - kWordsAtOnce / 2, sizeof high);
-    return __builtin_shufflevector(low, high, 14, 12, 10, 8, 6, 4, 2, 0);
-  };
-  std::size_t left = trace.size();
-  for (; left >= kWordsAtOnce; left -= kWordsAtOnce) add(oldest_first(trace.data() + left));
-  // There is room below the trace.
-  add(oldest_first(trace.data() + left) & (Words{0, 1, 2, 3, 4, 5, 6, 7} < static_cast<u32>(left)));
-
-  progress_.taken_branches += ids - first;
-  for (std::size_t lane = 0; lane < kWordsAtOnce; ++lane) {
-    progress_.instructions += instructions[lane];
-    progress_.branches += branches[lane];
-    progress_.taken_branches -= not_taken[lane];
-  }
 }
 
 // False if the guest has unmasked an exception, which the host would then raise.
@@ -155,6 +203,14 @@ bool Translator::interpret(void* translator, u32 step) noexcept {
   self.take_state_back();
   progress.completed = StepId::index(step);
   try {
+    if (self.is_timed()) {
+      self.sum_up_timed(self.timed_units_begun() - 1);
+      progress.needs_rewinding = !self.options_.admits(progress.legs, unit);
+    }
+    if (progress.needs_rewinding) {
+      progress.stopped_in = &unit;
+      return false;
+    }
     const bool goes_on = self.run_step(unit, progress.completed);
     ++progress.completed;
     if (goes_on && self.lend_state()) return true;
@@ -173,7 +229,13 @@ bool Translator::run_step(const Unit& unit, unsigned index) {
   auto block = unit.blocks.begin();
   while (position >= (*block)->size) position -= (*block++)->size;
   cpu_.execute_one(**block, position);
-  if (is_timed()) cpu_.translator_state.uses_of_unit()[index] = cpu_.memory_use[position];
+  if (is_timed()) {
+    u64*& trace = cpu_.translator_state.trace;
+    checkpoint_.trace = trace = push_use(trace, unit.uses, index, cpu_.memory_use[position]);
+    checkpoint_.regs = cpu_.regs;
+    checkpoint_.legs = progress_.legs.size();
+    checkpoint_.instructions = index + 1;
+  }
   const bool is_branch = position + 1 == (*block)->size && (*block)->branch != BranchKind::none;
   return !is_branch && !unit.is_removed;
 }

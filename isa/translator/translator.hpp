@@ -12,18 +12,22 @@
 
 #include "common/legs.hpp"
 #include "isa/cpu.hpp"
+#include "isa/translator/use_trail.hpp"
 
 namespace lbrsim::isa::translator {
 
 class CodeCache;
 struct Anchoring;
 struct Step;
+struct Unit;
 
 struct Options {
   u32 threshold = 1;  // The arrivals at a block that make it worth translating, or 0 for never.
   bool keeps_stack_pointers = false;
-  // Set for code that will be timed, which then also keeps its memory uses.
-  std::function<u64(Block&)> most_cycles;
+  // Set for code that will be timed, which keeps its memory uses and can be rewound. The
+  // interpreter cannot, so it runs an instruction of a unit only if this admits that unit after the
+  // run's legs.
+  std::function<bool(std::span<const LegId>, const Unit&)> admits;
 };
 
 struct Unit {
@@ -32,9 +36,9 @@ struct Unit {
   bool is_open = false;  // Whether its entrance leads to it.
   bool is_removed = false;
   u32 instructions = 0;
-  u64 most_cycles = 0;
   std::vector<Block*> blocks;
   std::vector<BranchSite> sites;
+  std::vector<UseWords> uses;  // For each instruction, if it is timed.
   std::array<const u8*, 2> code{};
   std::array<const u8*, 2>* entrance = nullptr;
 
@@ -45,29 +49,22 @@ struct Unit {
   std::vector<const u8*> checks;
 };
 
-// How much may be run: less than either.
-struct Room {
-  u64 instructions;
-  u64 cycles;
-};
-
 // What a run did. It is good until the translator is called again.
 struct Progress {
   std::span<const LegId> legs;
   u64 instructions = 0;  // These three are of the whole legs.
   u64 branches = 0;
   u64 taken_branches = 0;
-  const MemoryUse* uses = nullptr;      // One for each instruction.
   const u64* stack_pointers = nullptr;  // One after each branch.
 
   // Set if it stopped within a unit, of which it then ran this many more instructions. If the last
   // of those is a branch, the Cpu says where it went.
   const Unit* stopped_in = nullptr;
   unsigned completed = 0;
-  std::optional<Fault> fault;  // Of the next instruction.
+  const MemoryUse* uses = nullptr;  // Of those, if they are still to be timed.
+  std::optional<Fault> fault;       // Of the next instruction.
 
-  // Set if it ended only because this unit might not have fitted.
-  Unit* refused = nullptr;
+  bool needs_rewinding = false;  // A unit that had begun was not admitted.
 };
 
 class Translator final : private BlockWatcher {
@@ -86,8 +83,14 @@ class Translator final : private BlockWatcher {
     return place.unit != nullptr ? place.unit : translate(block);
   }
 
-  // Runs that unit and those that follow, for as long as they surely fit. May run nothing.
-  const Progress& run(Unit& unit, Room room);
+  // Runs that unit and those that follow, for fewer instructions than there is room for. May run
+  // nothing.
+  const Progress& run(Unit& unit, u64 room);
+  // Cuts a timed run down to its first legs and some instructions of the next. That must leave all
+  // that was admitted.
+  void rewind(std::size_t legs, unsigned instructions);
+  // Where a timed run begins to push its uses.
+  const u64* top_of_uses() const;
 
   std::span<const Leg> legs() const { return legs_; }
   u64 edition() const { return edition_; }  // Changes when their numbers are given out anew.
@@ -106,6 +109,14 @@ class Translator final : private BlockWatcher {
     u32 wait = 0;  // Arrivals until it is next tried.
     bool is_counted = false;
     bool is_in_a_unit = false;
+  };
+
+  // The last point to which a timed run can go back.
+  struct Checkpoint {
+    Registers regs;
+    const u64* trace;
+    std::size_t legs;
+    unsigned instructions;  // Of the next leg.
   };
 
   // units.cpp: making and removing units.
@@ -127,14 +138,16 @@ class Translator final : private BlockWatcher {
   void block_removed(const Block& block) override;
 
   // running.cpp.
-  bool is_timed() const { return options_.most_cycles != nullptr; }
+  bool is_timed() const { return options_.admits != nullptr; }
   static bool interpret(void* translator, u32 step) noexcept;
   bool run_step(const Unit& unit, unsigned index);
-  void run_timed(const Unit& unit, Room room);
+  void run_timed(const Unit& unit, u64 room);
   void run_untimed(const Unit& first, u64 room);
   bool lend_state();
   void take_state_back();
-  void sum_up(std::span<const u64> trace);
+  void sum_up(std::size_t count, auto words_from);
+  void sum_up_timed(std::size_t legs);
+  std::size_t timed_units_begun() const;
   void find_hottest_units();
 
   Cpu& cpu_;
@@ -154,6 +167,8 @@ class Translator final : private BlockWatcher {
   std::vector<Unit*> unit_of_leg_;
 
   Progress progress_;
+  Checkpoint checkpoint_{};
+  std::vector<MemoryUse> last_uses_;
   std::unique_ptr<LegId[]> trace_;
   std::unique_ptr<u64[]> stack_pointers_;
   u64 next_sighting_ = 0;  // In legs from the start of the next run.

@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <cstddef>
+#include <utility>
 
 #include "isa/translator/access_writer.hpp"
 
@@ -23,11 +24,11 @@ class UnitWriter : public AccessWriter {
     const Entrance entrance = write_entry();
     for (; index_ < unit_.steps.size(); ++index_) write_step(unit_.steps[index_]);
     if (exit_ != unit_.exits.data() + unit_.exits.size()) {
-      leave_by(*exit_, index_, where_flags_are());
+      leave_by(*exit_, where_flags_are());
     }
     for (const ColdExit& cold : cold_exits_) {
       land(cold.jump);
-      leave_by(*cold.exit, cold.instructions, cold.flags);
+      leave_by(*cold.exit, cold.flags);
     }
     write_refusal();
     write_detours();
@@ -38,7 +39,6 @@ class UnitWriter : public AccessWriter {
   struct ColdExit {
     std::size_t jump;
     const Exit* exit;
-    u32 instructions;
     FlagsIn flags;
   };
 
@@ -196,23 +196,14 @@ class UnitWriter : public AccessWriter {
     free_host_flags(unit_.steps.front().flags.needed_before);
     entrance[kSavedFlags] = getCurr();
     const auto instructions = static_cast<u32>(unit_.steps.size());
-    if (!notes_.memory_uses) {
-      sub(state(state_.instructions_left), instructions);
-      refusals_.push_back(jump_if(kLessOrEqual));
-      return entrance;
-    }
-    add(address_, state(state_.allowance));
-    mov(state(state_.allowance), address_);
-    cmp(address_.cvt32(), (State::kMostTimed - instructions) * sizeof(MemoryUse));
-    refusals_.push_back(jump_if(kAboveOrEqual));
-    shr(address_, 32);
-    cmp(address_.cvt32(), static_cast<u32>(unit_.most_cycles));
-    refusals_.push_back(jump_if(kBelowOrEqual));
+    sub(state(state_.allowance),
+        notes_.memory_uses ? (instructions << State::kOffsetBits) - sizeof(u32) : instructions);
+    refusal_ = jump_if(kLessOrEqual);
     return entrance;
   }
 
   void write_refusal() {
-    for (const std::size_t jump : refusals_) land(jump);
+    land(refusal_);
     mov(dword[place_of(&state_.refused_unit)], unit_.number);
     jmp(gates_.leave[kSavedFlags], T_NEAR);
   }
@@ -226,15 +217,15 @@ class UnitWriter : public AccessWriter {
     mov(state(state_.stack_pointers), address_);
   }
 
-  void hand_on_bill(u32 instructions, u64 most_cycles) {
-    if (notes_.memory_uses) mov(address_, instructions * sizeof(MemoryUse) - (most_cycles << 32));
+  Xbyak::RegExp timed_leg() {
+    movzx(address_.cvt32(), word[place_of(&state_.allowance)]);
+    return place_of(state_.timed_legs.data()) + address_;
   }
 
   FlagsIn where_flags_are() const { return flags_saved_ ? kSavedFlags : kHostFlags; }
 
-  void leave_by(const Exit& exit, u32 instructions, FlagsIn flags) {
-    hand_on_bill(instructions, exit.most_cycles);
-    push(dword, exit.trace_word);
+  void leave_by(const Exit& exit, FlagsIn flags) {
+    notes_.memory_uses ? mov(dword[timed_leg()], exit.trace_word) : push(dword, exit.trace_word);
     jmp(qword[rip + &(*exit.entrance)[flags]]);
   }
 
@@ -242,13 +233,12 @@ class UnitWriter : public AccessWriter {
     note_stack_pointer();
     ready_host_flags(step.flags);
     if (step.is_seldom_taken) {
-      return cold_exits_.push_back(
-          {jump_if(step.condition), exit_++, index_ + 1, where_flags_are()});
+      return cold_exits_.push_back({jump_if(step.condition), exit_++, where_flags_are()});
     }
     db(0x70 | (step.condition ^ 1));
     db(0);
     const std::size_t skip = getSize();
-    leave_by(*exit_++, index_ + 1, where_flags_are());
+    leave_by(*exit_++, where_flags_are());
     rewrite(skip - 1, getSize() - skip, 1);
   }
 
@@ -259,7 +249,7 @@ class UnitWriter : public AccessWriter {
   void write_direct(const Step& step) {
     if (step.way == Way::call) push_return_address(step);
     note_stack_pointer();
-    leave_by(*exit_++, index_ + 1, where_flags_are());
+    leave_by(*exit_++, where_flags_are());
   }
 
   // Sets kSpare to the edge to `target`.
@@ -293,8 +283,10 @@ class UnitWriter : public AccessWriter {
       add(stack_, static_cast<u32>(sizeof(u64) + step.operand.constant));
     }
     note_stack_pointer();
-    hand_on_bill(index_ + 1, unit_.most_cycles);
+    const bool loads_target = step.operand.kind == Operand::Kind::memory || step.way == Way::ret;
+    if (notes_.memory_uses && loads_target) push(state(state_.target_source));
     push(qword[spare_ + offsetof(Edge, trace_word)]);
+    if (notes_.memory_uses) pop(qword[timed_leg()]);
     mov(spare_, qword[spare_ + offsetof(Edge, entrance)]);
     jmp(qword[spare_ + kSavedFlags * sizeof(void*)]);
   }
@@ -302,13 +294,17 @@ class UnitWriter : public AccessWriter {
   void write_indirect(const Step& step) {
     u32 offset = 0;
     if (step.way == Way::ret) {
-      offset = reach(stack_access(kRsp, 0, false));
+      offset = find(stack_access(kRsp, 0, false));
     } else if (step.operand.kind == Operand::Kind::memory) {
       look_up(step.access);
-      note_use(step.access);
     }
     anchor_at_hand_ = kNoRegister;
     if (step.operand.kind == Operand::Kind::gpr) return find_edge(held(step.operand.gpr, address_));
+    if (notes_.memory_uses) {
+      // It is noted only once no detour can follow.
+      take_offset(std::exchange(offset, 0));
+      mov(state(state_.target_source), address_);
+    }
     mov(address_, qword[address_ + offset]);
     find_edge(address_);
   }
@@ -320,7 +316,7 @@ class UnitWriter : public AccessWriter {
   // Where the flags that are needed can be found: in one place at least.
   bool flags_in_host_ = true;
   bool flags_saved_ = false;
-  std::vector<std::size_t> refusals_;
+  std::size_t refusal_ = 0;
   std::vector<Detour> detours_;
   std::vector<ColdExit> cold_exits_;
 };

@@ -8,8 +8,6 @@ namespace lbrsim::isa::translator {
 namespace {
 
 static_assert(TraceWord::kMostInstructions < bit(StepId::kIndexBits));
-// A unit is charged for its worst case, so a long one would fit in few windows.
-constexpr u64 kMostCycles = 20'000;
 constexpr u32 kNoMoreTries = ~u32{0};
 
 bool can_fall_through(const Block& block) {
@@ -61,6 +59,7 @@ Unit* Translator::translate(Block& first) {
   }
   regrow_units_before(first);
   plan_flags(steps);
+  if (is_timed()) unit.uses = lay_out_uses(steps);
   Unit& made = units_.emplace_back(std::move(unit));
   add_direct_legs(made, steps);
   made.entrance = &entrance_at(first.address);
@@ -78,16 +77,12 @@ Unit* Translator::translate(Block& first) {
 bool Translator::gather(Block& first, Unit& unit, std::vector<Step>& steps) {
   steps.clear();
   for (Block* block = &first; block != nullptr && block->address != avoided_;) {
-    const u64 cycles =
-        is_timed() && block->kind == BlockKind::plain ? options_.most_cycles(*block) : 0;
     const bool fits = steps.size() + block->size <= TraceWord::kMostInstructions &&
-                      unit.sites.size() < TraceWord::kMostBranches && is_in_one_page(*block) &&
-                      unit.most_cycles + cycles <= kMostCycles;
-    if ((block != &first && !fits) || cycles >= bit(30)) break;
+                      unit.sites.size() < TraceWord::kMostBranches && is_in_one_page(*block);
+    if (block != &first && !fits) break;
     if (!plan_block(*block, cpu_.config().level, is_timed(), steps)) break;
     unit.blocks.push_back(block);
     unit.instructions = static_cast<u32>(steps.size());
-    unit.most_cycles += cycles;
     if (block->branch != BranchKind::none) {
       unit.sites.push_back({block->end - block->last_length, static_cast<u16>(steps.size()),
                             block->last_length, block->branch});
@@ -111,19 +106,13 @@ void Translator::add_direct_legs(Unit& unit, std::span<const Step> steps) {
 void Translator::write(Unit& unit, std::span<const Step> steps,
                        std::span<const Anchoring> anchorings) {
   std::vector<Exit> exits;
-  auto block = unit.blocks.begin();
-  u64 instructions = 0, cycles = 0;
   for (u32 number = unit.first_leg; number < legs_.size() && unit_of_leg_[number] == &unit;
        ++number) {
     const Leg& leg = legs_[number];
     if (is_indirect(leg.taken)) break;
-    for (; is_timed() && instructions < leg.instructions; ++block) {
-      instructions += (*block)->size;
-      cycles += options_.most_cycles(**block);
-    }
-    exits.push_back({TraceWord::of(number, leg), &entrance_at(leg.to), cycles});
+    exits.push_back({TraceWord::of(number, leg), &entrance_at(leg.to)});
   }
-  unit.code = code_->write({unit.number, steps, exits, unit.most_cycles, unit.checks, anchorings});
+  unit.code = code_->write({unit.number, steps, exits, unit.checks, anchorings});
 }
 
 // It has just run, so the CPU is in its ring.

@@ -71,7 +71,9 @@ void Core::make_translators() {
   }
   translators_[0] = std::make_unique<Translator>(cpu_, options);
   translators_[0]->avoid(breakpoint_.address);
-  options.most_cycles = [this](isa::Block& block) { return pipeline_->most_cycles(block); };
+  options.admits = [this](std::span<const LegId> legs, const isa::translator::Unit& unit) {
+    return pipeline_->legs().admits(legs, unit);
+  };
   translators_[1] = std::make_unique<Translator>(cpu_, options);
 }
 

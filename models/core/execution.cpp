@@ -1,9 +1,6 @@
 // The core's inner loop: execute a block, time it, retire its branch.
-#include <fmt/core.h>
-
 #include <tuple>
 
-#include "common/error.hpp"
 #include "isa/system/interrupt.hpp"
 #include "isa/translator/translator.hpp"
 #include "models/core/retiring.hpp"
@@ -11,11 +8,8 @@
 namespace lbrsim::core {
 namespace {
 
-// Such a block could run past an overflow or an interrupt, and make results depend on the quantum.
-[[noreturn, gnu::cold, gnu::noinline]] void refuse_overrun(const isa::Block& block, u64 cycles) {
-  throw Error(fmt::format("internal error: the block at {:#x} took {} cycles more than its bound",
-                          block.address, cycles));
-}
+// In less, as during a skid, the interpreter is quicker than running ahead and going back.
+constexpr u64 kLeastCyclesForARun = 64;
 
 }  // namespace
 
@@ -69,14 +63,12 @@ Core::Next Core::execute_unit(Timing& timing, isa::translator::Unit& unit, Windo
   const Progress& progress = run_translated(timing, unit, window);
   if (instructions_ == before && progress.stopped_in == nullptr) return Next::interpret;
 
-  block_ = &no_block_;
-  if (progress.stopped_in != nullptr) retire_part_of_unit(timing, progress);
-  if (timing.now() >= window.cycle) {
-    refuse_overrun(*unit.blocks.front(), timing.now() + 1 - window.cycle);
-  }
+  if (progress.stopped_in == nullptr) block_ = &no_block_;
   if (progress.fault) take_fault(timing, *progress.fault);
-  return progress.fault || (position_ != 0 && execute_singly(timing, window)) ? Next::end_window
-                                                                              : Next::go_on;
+  return progress.fault || timing.now() >= window.cycle ||
+                 (position_ != 0 && execute_singly(timing, window))
+             ? Next::end_window
+             : Next::go_on;
 }
 
 // Goes on to the end of the present block, or of the window. Returns whether the window is over.
@@ -111,7 +103,8 @@ void Core::execute_blocks(Timing& timing, Window window) {
         cpu_.branch_taken || block == &no_block_ || block->kind != isa::BlockKind::plain;
     block_ = block = &cpu_.block_after(*block);
     isa::translator::Unit* const unit = translator.unit_at(*block, by_jump);
-    if (unit != nullptr && unit->most_cycles < window.cycle - timing.now()) {
+    if (unit != nullptr &&
+        (!Timing::kPredicts || window.cycle - timing.now() >= kLeastCyclesForARun)) {
       const Next next = execute_unit(timing, *unit, window);
       if (next == Next::end_window) return;
       block = block_;

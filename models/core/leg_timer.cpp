@@ -19,98 +19,183 @@ std::span<isa::Block* const> blocks_of(LegId id, const Translator& translator) {
   return all.first(count);
 }
 
+u64 most_cycles(std::span<isa::Block* const> blocks, const Pipeline& pipeline) {
+  u64 cycles = 0;
+  for (isa::Block* block : blocks) cycles += pipeline.most_cycles(*block);
+  return cycles;
+}
+
 }  // namespace
 
 LegTimer::LegTimer(Pipeline& pipeline, u64 hot_runs) : pipeline_(pipeline), hot_runs_(hot_runs) {}
 
 LegTimer::~LegTimer() = default;
 
-// Stamps count from the epoch, so that must stay where it is.
-u64 LegTimer::begin_batch() {
+// Stamps count from the epoch, so the run must also end before that moves.
+void LegTimer::begin_run(const Translator& translator, BranchPredictor& predictor, u64 end) {
   pipeline_.tidy_if_due();
-  leg_count_ = 0;
+  translator_ = &translator;
+  predictor_ = &predictor;
+  end_ = std::min(end, pipeline_.epoch_ + cycles_in(Pipeline::kLatestTime));
+  latest_ = pipeline_.now();
+  timed_legs_ = bounded_legs_ = timed_beyond_ = 0;
+  next_uses_ = translator.top_of_uses();
   next_stamp_ = stamps_.data();
   surprises_.clear();
   surprises_met_ = 0;
-  return pipeline_.epoch_ + cycles_in(Pipeline::kLatestTime);
 }
 
-u64 LegTimer::add(const Legs& legs, const isa::MemoryUse* uses, const Translator& translator,
-                  BranchPredictor& predictor) {
-  if (legs.ids.empty()) return 0;
-  if (writer_ == nullptr) writer_ = std::make_unique<TimingWriter>(pipeline_);
-  if (std::exchange(edition_, legs.edition) != legs.edition || writer_->is_full()) forget_code();
-  if (code_of_leg_.size() < legs.known.size()) {
-    code_of_leg_.resize(legs.known.size(), writer_->way_out());
-    runs_of_leg_.resize(legs.known.size());
+bool LegTimer::admits(std::span<const LegId> ids, const isa::translator::Unit& unit) {
+  learn_of_new_legs();
+  const u64 cycles = most_cycles(unit.blocks, pipeline_);
+  bool are_bounded = true;
+  for (; are_bounded && bounded_legs_ < ids.size() && latest_ < end_; ++bounded_legs_) {
+    const u64 cost = code_of_leg_[ids[bounded_legs_].number()].cost;
+    are_bounded = cost != Cost::kUnknown;
+    latest_ += cost >> Cost::kCyclesAt;
   }
+  if (!are_bounded || latest_ + cycles >= end_) catch_up(ids);
+  return latest_ + cycles < end_;
+}
 
-  const u8** end = codes_.data();
-  LegId* kept = &ids_[leg_count_];
-  const u8* const* const code_of_leg = code_of_leg_.data();
-  for (const LegId id : legs.ids) {
-    *kept++ = id;
-    *end++ = code_of_leg[id.number()];
-  }
-  *end = writer_->way_out();
-
-  predictor.resolve_legs(legs, surprises_);
-  u64 mispredicted = 0;
+void LegTimer::catch_up(std::span<const LegId> ids) {
+  const std::size_t first = timed_legs_;
+  if (first == ids.size() || timed_beyond_ != 0) return;
+  learn_of_new_legs();
+  predict(ids.subspan(first), surprises_);
   for (Surprise& surprise : std::span(surprises_).subspan(surprises_met_)) {
-    surprise.leg += leg_count_;
+    surprise.leg += first;
     surprise.branch += branch_count();
-    mispredicted += surprise.prediction == Prediction::wrong ? 1 : 0;
   }
-  leg_count_ += legs.ids.size();
   await_surprise();
 
-  next_use_ = uses;
-  for (next_code_ = codes_.data(); next_code_ != end;) {
-    if (*next_code_ == writer_->way_out()) {
-      time_without_code(legs.ids[next_code_++ - codes_.data()], translator);
-    } else {
-      // Its code also leaves when the queues must be rewound.
-      pipeline_.tidy_if_due();
-      writer_->run();
-    }
+  while (timed_legs_ < ids.size()) {
+    const std::size_t count = time_by_code(ids.subspan(timed_legs_));
+    if (count == 0 && !time_by_blocks(ids[timed_legs_])) break;
+    timed_legs_ += std::max<std::size_t>(count, 1);
   }
   pipeline_.top_down_.front_end += std::exchange(front_end_wait_, 0);
-  return mispredicted;
+  bounded_legs_ = timed_legs_;
+  latest_ = pipeline_.now();
+  if (timed_beyond_ == 0) return;
+
+  while (!surprises_.empty() && surprises_.back().leg >= timed_legs_) surprises_.pop_back();
+  predictor_->take_back_legs();
+  repeated_surprises_.clear();
+  predict(ids.first(timed_legs_).subspan(first), repeated_surprises_);
 }
 
-void LegTimer::describe_batch(Legs& legs, u64 ahead) const {
-  legs.ids = std::span(ids_).first(leg_count_);
-  legs.branches = branch_count();
+u64 LegTimer::describe(Legs& legs, u64 ahead) const {
   legs.pace = {.cycle = ahead + pipeline_.epoch_, .step = 0};
   legs.stamps = stamps_.data();
   legs.surprises = surprises_;
+  return std::ranges::count(surprises_, Prediction::wrong, &Surprise::prediction);
 }
 
-void LegTimer::forget_code() {
-  writer_->clear();
-  code_of_leg_.clear();
-  runs_of_leg_.clear();
-  written_.clear();
+void LegTimer::learn_of_new_legs() {
+  if (writer_ == nullptr) writer_ = std::make_unique<TimingWriter>(pipeline_);
+  if (std::exchange(edition_, translator_->edition()) != translator_->edition() ||
+      writer_->is_full()) {
+    writer_->clear();
+    code_of_leg_.clear();
+    runs_of_leg_.clear();
+    written_.clear();
+  }
+  if (code_of_leg_.size() == translator_->legs().size()) return;
+  code_of_leg_.resize(translator_->legs().size());
+  runs_of_leg_.resize(translator_->legs().size());
 }
 
-void LegTimer::time_without_code(LegId id, const Translator& translator) {
-  const std::span<isa::Block* const> blocks = blocks_of(id, translator);
-  const bool ends_taken = id.taken() != BranchKind::none;
+void LegTimer::predict(std::span<const LegId> ids, std::vector<Surprise>& surprises) {
+  predictor_->resolve_legs({.ids = ids, .known = translator_->legs(), .edition = edition_},
+                           surprises);
+}
+
+// Takes as many as have code, surely end in time, and leave the queues no need to be rewound.
+std::size_t LegTimer::time_by_code(std::span<const LegId> ids) {
+  const Code* const code_of_leg = code_of_leg_.data();
+  if (code_of_leg[ids.front().number()].start == nullptr) return 0;
+  pipeline_.tidy_if_due();
+  const u64 room = Cost::of(std::min(end_ - pipeline_.now() - 1, Cost::kMostCycles),
+                            pipeline_.segments_until_tidying_ + Pipeline::kMostSegmentsInBlock,
+                            Cost::kMostRenameTime);
+  u64 left = room;
+  std::size_t count = 0;
+  for (; count < ids.size(); ++count) {
+    const Code& code = code_of_leg[ids[count].number()];
+    if (((left - code.cost) & Cost::kSigns) != 0) break;
+    left -= code.cost;
+    codes_[count] = code.start;
+  }
+  if (count == 0) return 0;
+
+  codes_[count] = writer_->way_out();
+  next_code_ = codes_.data();
+  writer_->run();
+  pipeline_.top_down_.retiring += (room - left) & Cost::kMostRenameTime;
+  pipeline_.segments_until_tidying_ -= static_cast<u16>((room - left) >> Cost::kSegmentsAt);
+  if (pipeline_.now() >= end_) {
+    refuse_overrun(*translator_->unit_of(ids.front()).blocks.front(), pipeline_.now() + 1 - end_);
+  }
+  return count;
+}
+
+// Returns false if time runs out.
+bool LegTimer::time_by_blocks(LegId id) {
+  const std::span<isa::Block* const> blocks = blocks_of(id, *translator_);
+  const std::span layout(translator_->unit_of(id).uses);
+  unsigned done = 0;
   for (isa::Block* const& block : blocks) {
+    read_uses(next_uses_, layout.subspan(done, block->size), block_uses_.data());
+    const bool fits = pipeline_.now() + pipeline_.most_cycles(*block) < end_;
     pipeline_.fetch(*block);
-    pipeline_.run(*block, std::exchange(next_use_, next_use_ + block->size));
-    if (block->branch == BranchKind::none) continue;
-    next_stamp_++->bits = pipeline_.retired_;
-    if (ends_taken && &block == &blocks.back()) pipeline_.take_branch();
-    if (next_stamp_ == surprise_ends_at_) meet_surprise();
+    unsigned position = 0;
+    if (fits) {
+      pipeline_.run(*block, block_uses_.data());
+      position = block->size;
+    }
+    for (; position < block->size && pipeline_.now() < end_; ++position) {
+      pipeline_.run(*block, block_uses_.data(), position, position + 1);
+    }
+    done += position;
+    if (position == block->size && block->branch != BranchKind::none) {
+      next_stamp_++->bits = pipeline_.retired_;
+      if (id.taken() != BranchKind::none && &block == &blocks.back()) pipeline_.take_branch();
+      if (next_stamp_ == surprise_ends_at_) meet_surprise();
+    }
+    if (pipeline_.now() >= end_) {
+      timed_beyond_ = done;
+      return false;
+    }
   }
+  next_uses_ -= words_of(layout, done);
   u32& runs = runs_of_leg_[id.number()];
-  if (runs < hot_runs_ && ++runs == hot_runs_ && !writer_->is_full()) {
-    // The legs of an indirect branch differ only in their targets.
-    const u8*& code = written_[{translator.unit_of(id).number, blocks.size(), ends_taken}];
-    if (code == nullptr) code = writer_->write_leg(blocks, ends_taken);
-    code_of_leg_[id.number()] = code;
+  if (runs < hot_runs_ && ++runs == hot_runs_ && !writer_->is_full()) write_code(id, blocks);
+  return true;
+}
+
+void LegTimer::write_code(LegId id, std::span<isa::Block* const> blocks) {
+  const isa::translator::Unit& unit = translator_->unit_of(id);
+  const bool ends_taken = id.taken() != BranchKind::none;
+  const u64 cycles = most_cycles(blocks, pipeline_);
+  u64 segments = 0, rename_time = 0;
+  for (const isa::Block* block : blocks) {
+    for (const Segment& segment : timing_of(*block).segments()) {
+      ++segments;
+      rename_time += segment.rename_time;
+    }
   }
+  if (cycles > Cost::kMostCycles || segments > Pipeline::kMostSegmentsInBlock ||
+      rename_time > Cost::kMostRenameTime)
+    return;
+
+  // The legs of an indirect branch differ only in their targets.
+  Code& code = written_[{unit.number, blocks.size(), ends_taken}];
+  if (code.start == nullptr) {
+    code = {writer_->write_leg(blocks, unit.uses, ends_taken),
+            Cost::of(cycles, segments, rename_time)};
+  }
+  code_of_leg_[id.number()] = code;
 }
 
 void LegTimer::meet_surprise() {

@@ -1,5 +1,8 @@
 // Takes the legs that translated code has run through the predictor and the pipeline, and keeps
 // their branches' times for the observers. A leg that runs often gets timing code of its own.
+//
+// The code runs ahead, and may have passed the end of the core's window. Timing never does: it
+// stops with the instruction that reaches the end, and the rest of the run must be taken back.
 #pragma once
 
 #include <map>
@@ -7,8 +10,8 @@
 #include <vector>
 
 #include "common/legs.hpp"
-#include "isa/translator/state.hpp"
-#include "models/core/ticks.hpp"
+#include "isa/cpu.hpp"
+#include "models/core/queue.hpp"
 
 namespace lbrsim {
 class BranchPredictor;
@@ -16,7 +19,8 @@ class BranchPredictor;
 
 namespace lbrsim::isa::translator {
 class Translator;
-}
+struct Unit;
+}  // namespace lbrsim::isa::translator
 
 namespace lbrsim::core {
 
@@ -25,38 +29,60 @@ class TimingWriter;
 
 class LegTimer {
  public:
+  using Translator = isa::translator::Translator;
+
   LegTimer(Pipeline& pipeline, u64 hot_runs);
   ~LegTimer();
 
-  // Returns the cycle before which the batch must end.
-  u64 begin_batch();
-  // For one more run of translated code.
-  bool has_room() const {
-    return std::max(leg_count_, branch_count()) <= kMostInBatch - kMostInRun;
-  }
+  // The run's window ends at that cycle.
+  void begin_run(const Translator& translator, BranchPredictor& predictor, u64 end);
+  // These two take all the run's legs so far. This tells whether the unit would surely end in time.
+  bool admits(std::span<const LegId> ids, const isa::translator::Unit& unit);
+  void catch_up(std::span<const LegId> ids);
 
-  // Returns how many branches were mispredicted. `uses` has an element for each instruction.
-  u64 add(const Legs& legs, const isa::MemoryUse* uses,
-          const isa::translator::Translator& translator, BranchPredictor& predictor);
+  std::size_t timed_legs() const { return timed_legs_; }
+  // If time has run out, how many instructions of the next leg were timed; otherwise 0.
+  unsigned timed_beyond() const { return timed_beyond_; }
 
-  // Makes the last legs stand for the whole batch. The core's clock is `ahead` of the pipeline's.
-  void describe_batch(Legs& legs, u64 ahead) const;
+  // Gives the timed legs their times, and returns how many of their branches were mispredicted. The
+  // core's clock is `ahead` of the pipeline's.
+  u64 describe(Legs& legs, u64 ahead) const;
 
  private:
   friend class TimingWriter;
 
+  // Three sums in one word, so that one addition adds a leg to them and one test checks them.
+  struct Cost {
+    static constexpr unsigned kSegmentsAt = 24, kCyclesAt = 40;
+    static constexpr u64 kMostCycles = bit(22), kMostRenameTime = low_bits(kSegmentsAt - 1);
+    static constexpr u64 kSigns = bit(kSegmentsAt - 1) | bit(kCyclesAt - 1) | bit(63);
+    // For a leg without code, which thus never fits.
+    static constexpr u64 kUnknown = (kMostCycles + 1) << kCyclesAt;
+
+    static u64 of(u64 most_cycles, u64 segments, u64 rename_time) {
+      return most_cycles << kCyclesAt | segments << kSegmentsAt | rename_time;
+    }
+  };
+
+  struct Code {
+    const u8* start = nullptr;
+    u64 cost = Cost::kUnknown;
+  };
+
   static constexpr u32 kMostInRun = isa::translator::State::kMostTimed;
-  static constexpr u32 kMostInBatch = 2 * kMostInRun;
 
   u32 branch_count() const { return static_cast<u32>(next_stamp_ - stamps_.data()); }
-  void forget_code();
-  void time_without_code(LegId id, const isa::translator::Translator& translator);
+  void learn_of_new_legs();
+  void predict(std::span<const LegId> ids, std::vector<Surprise>& surprises);
+  std::size_t time_by_code(std::span<const LegId> ids);
+  bool time_by_blocks(LegId id);
+  void write_code(LegId id, std::span<isa::Block* const> blocks);
   void meet_surprise();
   void await_surprise();
 
   // How far the run has been timed. The timing code moves these too.
   const u8* const* next_code_ = nullptr;
-  const isa::MemoryUse* next_use_ = nullptr;
+  const u64* next_uses_ = nullptr;
   Stamp* next_stamp_ = nullptr;
   const Stamp* surprise_ends_at_ = nullptr;  // Where `next_stamp_` is after the next surprise.
   std::size_t surprises_met_ = 0;
@@ -67,19 +93,26 @@ class LegTimer {
   Ticks issued_ = 0;
   Ticks front_end_wait_ = 0;
 
+  const Translator* translator_ = nullptr;
+  BranchPredictor* predictor_ = nullptr;
+  u64 end_ = 0;
+  std::size_t timed_legs_ = 0;
+  unsigned timed_beyond_ = 0;
+  std::size_t bounded_legs_ = 0;
+  u64 latest_ = 0;  // The cycle by which those have surely retired.
+
   Pipeline& pipeline_;
   const u64 hot_runs_;
   std::unique_ptr<TimingWriter> writer_;  // Made when there first are legs.
   u64 edition_ = 0;
-  std::vector<const u8*> code_of_leg_;  // These two are by a leg's number.
+  std::vector<Code> code_of_leg_;  // These two are by a leg's number.
   std::vector<u32> runs_of_leg_;
-  std::map<std::tuple<u32, std::size_t, bool>, const u8*> written_;  // By unit, blocks and ending.
+  std::map<std::tuple<u32, std::size_t, bool>, Code> written_;  // By unit, blocks and ending.
 
-  u32 leg_count_ = 0;
-  std::vector<Surprise> surprises_;
-  std::array<const u8*, kMostInRun + 1> codes_;
-  std::array<LegId, kMostInBatch> ids_;
-  std::array<Stamp, kMostInBatch> stamps_;
+  std::vector<Surprise> surprises_, repeated_surprises_;
+  std::array<isa::MemoryUse, isa::kMaxBlockInstructions> block_uses_;
+  std::array<const u8*, Queue::kTakesBetweenRewinds + 1> codes_;
+  std::array<Stamp, kMostInRun> stamps_;
 };
 
 }  // namespace lbrsim::core

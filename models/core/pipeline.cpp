@@ -1,9 +1,15 @@
 #include "models/core/pipeline.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
+
+#include "common/error.hpp"
 
 namespace lbrsim::core {
 namespace {
+
+u64 physical(const u8* host) { return isa::HostRegion::offset_of(reinterpret_cast<u64>(host)); }
 
 Times widen(const std::array<u16, kLanes>& narrow) {
   return reinterpret_cast<Times>(
@@ -22,11 +28,15 @@ void take_lanes(Ticks* values, const i8* lane_of, Times times) {
 
 }  // namespace
 
+void refuse_overrun(const isa::Block& block, u64 cycles) {
+  throw Error(fmt::format("internal error: the block at {:#x} took {} cycles more than its bound",
+                          block.address, cycles));
+}
+
 Pipeline::Pipeline(const Config& config, const isa::Cpu& cpu, u64 hot_runs)
     : taken_retire_gap_(config.taken_branch_cycles != 0 ? kCycle : 0),
       reuse_delay_(ticks_of(config.schedule_stages)),
       long_wait_(ticks_for(config.scheduler, config.width)),
-      memory_(cpu.memory().at(0)),
       reorder_buffer_(config.reorder_buffer),
       scheduler_(std::max(config.scheduler, kLanes)),
       load_queue_(config.load_queue),

@@ -13,6 +13,10 @@
 
 namespace lbrsim::core {
 
+// A block that took longer than its bound could run past an overflow or an interrupt, and make
+// results depend on the quantum.
+[[noreturn, gnu::cold]] void refuse_overrun(const isa::Block& block, u64 cycles);
+
 class Pipeline {
  public:
   static constexpr bool kPredicts = true;
@@ -114,7 +118,6 @@ class Pipeline {
     front_end_.fetch(block);
   }
 
-  u64 physical(const u8* host) const { return static_cast<u64>(host - memory_); }
   Ticks& lane_time(unsigned lane) { return times_[kValueCount + lane]; }
 
   Flight begin(Cursor& cursor);
@@ -150,7 +153,6 @@ class Pipeline {
   u64 epoch_ = 0;
   const TimedBlock* block_ = nullptr;
   const Segment* last_segment_ = nullptr;
-  const u8* const memory_;
   Queue reorder_buffer_;
   Queue scheduler_;
   Queue load_queue_;

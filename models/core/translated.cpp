@@ -3,29 +3,53 @@
 #include "models/core/retiring.hpp"
 
 namespace lbrsim::core {
+namespace {
 
-// A unit's worst case is far above its usual time, so runs are short. The observers get several at
-// once.
+// A run is given about an instruction for each cycle that is left, so that little is taken back.
+constexpr u64 kLeastRun = 512;
+
+// Stands in for the pipeline, for the part of a leg that has been timed already.
+struct Replay {
+  static constexpr bool kPredicts = true;
+
+  u64 now() const { return legs.cycle_of(legs.stamps[branch]) - ahead; }
+  void fetch(const isa::Block&) {}
+  void run(const isa::Block&, auto...) {}
+  void steer(Prediction, bool) { ++branch; }
+
+  const Legs& legs;
+  u64 ahead;
+  u32 branch = legs.branches;
+};
+
+}  // namespace
+
 const Core::Progress& Core::run_translated(Pipeline& pipeline, isa::translator::Unit& first,
                                            Window window) {
   Translator& translator = *translators_[1];
   LegTimer& timer = pipeline.legs();
-  const u64 end = std::min(window.cycle, timer.begin_batch());
-  const u64 before = instructions_, taken_before = unreported_.taken_branches;
-  for (isa::translator::Unit* unit = &first;;) {
-    const Progress& progress =
-        translator.run(*unit, {window.instructions - instructions_, end - pipeline.now()});
-    Legs legs = count_legs(translator, progress);
-    unreported_.branch_misses += timer.add(legs, progress.uses, translator, *predictor[0]);
-    unit = progress.refused;
-    if (unit != nullptr && legs.stack_pointers == nullptr && timer.has_room()) continue;
-
-    legs.instructions_before = before;
-    legs.taken_branches = static_cast<u32>(unreported_.taken_branches - taken_before);
-    timer.describe_batch(legs, skipped_cycles_);
-    announce(legs);
-    return progress;
+  timer.begin_run(translator, *predictor[0], window.cycle);
+  const Progress& progress = translator.run(
+      first,
+      std::min(window.instructions - instructions_, window.cycle - pipeline.now() + kLeastRun));
+  timer.catch_up(progress.legs);
+  const bool is_over = timer.timed_beyond() != 0;
+  if (is_over || progress.needs_rewinding) {
+    translator.rewind(timer.timed_legs(), timer.timed_beyond());
   }
+
+  Legs legs = count_legs(translator, progress);
+  unreported_.branch_misses += timer.describe(legs, skipped_cycles_);
+  announce(legs);
+  if (is_over) {
+    Replay replay{legs, skipped_cycles_};
+    retire_part_of_unit(replay, progress);
+    unreported_.last_address = block_->address_of((position_ != 0 ? position_ : block_->size) - 1);
+  } else if (progress.stopped_in != nullptr) {
+    retire_part_of_unit(pipeline, progress);
+    if (pipeline.now() >= window.cycle) refuse_overrun(*block_, pipeline.now() + 1 - window.cycle);
+  }
+  return progress;
 }
 
 const Core::Progress& Core::run_translated(InstructionClock& clock, isa::translator::Unit& first,
@@ -33,11 +57,12 @@ const Core::Progress& Core::run_translated(InstructionClock& clock, isa::transla
   Translator& translator = *translators_[0];
   const u64 room = std::min(window.instructions - instructions_,
                             clock.instructions_within(window.cycle - clock.now()));
-  const Progress& progress = translator.run(first, {room, kNever});
+  const Progress& progress = translator.run(first, room);
   Legs legs = count_legs(translator, progress);
   legs.pace = clock.pace(skipped_cycles_, legs.instructions_before);
   clock.advance(progress.instructions);
   announce(legs);
+  if (progress.stopped_in != nullptr) retire_part_of_unit(clock, progress);
   return progress;
 }
 
@@ -76,7 +101,6 @@ template <typename Timing>
 void Core::retire_part_of_unit(Timing& timing, const Progress& progress) {
   const isa::MemoryUse* uses = progress.uses;
   const u64* stack_pointer = progress.stack_pointers;
-  if (uses != nullptr) uses += progress.instructions;
   if (stack_pointer != nullptr) stack_pointer += progress.branches;
   unsigned left = progress.completed;
   for (isa::Block* block : progress.stopped_in->blocks) {
@@ -99,8 +123,5 @@ void Core::retire_part_of_unit(Timing& timing, const Progress& progress) {
     finish_block(timing, *block, {block->end, false, has_stack_pointer ? *stack_pointer++ : 0});
   }
 }
-
-template void Core::retire_part_of_unit(Pipeline&, const Progress&);
-template void Core::retire_part_of_unit(InstructionClock&, const Progress&);
 
 }  // namespace lbrsim::core

@@ -13,11 +13,11 @@ void TimingWriter::write_accesses() {
       write_call_out([](Pipeline& pipeline, u64 address, u32 values, Ticks bytes) {
         const Ticks time = std::max(
             {pipeline.legs_.issued_, pipeline.times_[values & 0xFF], pipeline.times_[values >> 8]});
-        return pipeline.load_store_.load_slowly(address, bytes, time);
+        return pipeline.load_store_.load_slowly(isa::HostRegion::offset_of(address), bytes, time);
       });
   const u8* store_slowly =
       write_call_out([](Pipeline& pipeline, u64 address, u32 bytes, Ticks time) {
-        pipeline.load_store_.store(address, bytes, time);
+        pipeline.load_store_.store(isa::HostRegion::offset_of(address), bytes, time);
         return 0;
       });
   for (unsigned bytes = 1; bytes <= kMostAccessBytes; ++bytes) {
@@ -40,10 +40,9 @@ void TimingWriter::compare_with_tlb(const Tlb& tlb) {
   cmp(ecx, ptr[rdi]);
 }
 
-// Makes the host address in rax physical, and puts its line's Cache::Place in rdx.
+// Puts the Cache::Place of the line of the host address in rax into rdx.
 void TimingWriter::find_line(const u8* otherwise) {
   const LoadStoreUnit& unit = pipeline_.load_store_;
-  sub(rax, at(&pipeline_.memory_));
   rorx(rcx, rax, kLineShift);
   mov(edx, ecx);
   and_(edx, unit.places_.size() - 1);

@@ -5,7 +5,7 @@ namespace lbrsim::core {
 
 // Those that a C++ function preserves and never looks at.
 void TimingWriter::for_each_cursor(auto visit) {
-  visit(uses_, &pipeline_.legs_.next_use_);
+  visit(uses_, &pipeline_.legs_.next_uses_);
   visit(reorder_buffer_, &pipeline_.reorder_buffer_.next_);
   visit(load_queue_, &pipeline_.load_queue_.next_);
   visit(store_queue_, &pipeline_.store_queue_.next_);

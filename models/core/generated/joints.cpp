@@ -180,14 +180,11 @@ void TimingWriter::take_branch() {
   vpaddd(next_branch_retires_, next_branch_retires_, constant(pipeline_.taken_retire_gap_));
 }
 
-// The code leaves when the queues must be rewound.
 void TimingWriter::find_next_leg() {
   mov(rcx, at(&pipeline_.legs_.next_code_));
   add(rcx, sizeof(void*));
   mov(at(&pipeline_.legs_.next_code_), rcx);
-  lea(rax, ptr[rip + static_cast<const void*>(leave_)]);
-  cmp(dword[place_of(&pipeline_.segments_until_tidying_)], 0);
-  cmovg(rax, ptr[rcx]);
+  mov(rax, ptr[rcx]);
   ret();
 }
 

@@ -8,8 +8,8 @@ constexpr unsigned kLowLanes = kLanes / 2;
 
 }  // namespace
 
-// `first_use` is its block's place among the leg's instructions.
-void TimingWriter::write_segment(Cursor& cursor, unsigned first_use) {
+// `uses` begins with its block.
+void TimingWriter::write_segment(Cursor& cursor, Uses uses) {
   const Segment& segment = *cursor.segment;
   const Times* more_inputs = cursor.column;
   cursor.column += std::max<unsigned>(segment.input_count, kUsualInputs) - kUsualInputs;
@@ -23,7 +23,7 @@ void TimingWriter::write_segment(Cursor& cursor, unsigned first_use) {
     wait_for(input < kUsualInputs ? segment.after_input[input] : *more_inputs++);
   }
   if (segment.guesses != 0) add(qword[place_of(&pipeline_.guessed_instructions_)], segment.guesses);
-  for (unsigned left = segment.access_count; left > 0; --left) write_access(cursor, first_use);
+  for (unsigned left = segment.access_count; left > 0; --left) write_access(cursor, uses);
   write_results(segment);
 }
 
@@ -48,16 +48,16 @@ void TimingWriter::wait_for(const Times& column) {
   vpmaxsd(times_, times_, scratch_);
 }
 
-void TimingWriter::write_access(Cursor& cursor, unsigned first_use) {
+void TimingWriter::write_access(Cursor& cursor, Uses uses) {
   const Access& access = *cursor.access++;
-  const Xbyak::RegExp use = uses_ + (first_use + access.position) * sizeof(isa::MemoryUse);
+  const auto word = [&](unsigned place) { return ptr[uses_ - (place + 1) * sizeof(u64)]; };
   if (access.kind == Access::Kind::load) {
-    mov(rax, ptr[use + offsetof(isa::MemoryUse, load)]);
+    mov(rax, word(uses[access.position].load));
     mov(esi, access.address[0] | access.address[1] << 8);
     call(loads_[access.bytes]);
     return wait_for(*cursor.column++);
   }
-  mov(rax, ptr[use + offsetof(isa::MemoryUse, store)]);
+  mov(rax, word(uses[access.position].store));
   if (access.lane >= kLowLanes) vextracti128(low(scratch_), times_, 1);
   vpextrd(r11d, low(access.lane < kLowLanes ? times_ : scratch_), access.lane % kLowLanes);
   if (access.kind == Access::Kind::store) return call(stores_[access.bytes]);

@@ -57,11 +57,9 @@ std::vector<TimingWriter::Joint> TimingWriter::joints_of(std::span<isa::Block* c
   return joints;
 }
 
-const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, bool ends_taken) {
+const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, Uses uses, bool ends_taken) {
   region.provide(kCode + getSize(), kMostLegBytes);
   const std::vector<Joint> joints = joints_of(blocks, ends_taken);
-  const auto segments = static_cast<u32>(joints.size() - 1);
-  if (segments > Pipeline::kMostSegmentsInBlock) return leave_;
   std::vector<const u8*> routines(joints.size());
   std::ranges::transform(joints, routines.begin(), [&](Joint joint) { return code_of(joint); });
 
@@ -69,21 +67,17 @@ const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, bool ends
   const u8* const code = getCurr();
   auto joint = routines.begin();
   unsigned instructions = 0;
-  Ticks rename_time = 0;
   for (const isa::Block* block : blocks) {
     const TimedBlock& timed = timing_of(*block);
     Cursor cursor = timed.start();
     mov(rsi, reinterpret_cast<u64>(cursor.segment));
     do {
       call(*joint++);
-      write_segment(cursor, instructions);
-      rename_time += cursor.segment->rename_time;
+      write_segment(cursor, uses.subspan(instructions));
     } while (!cursor.segment++->is_last);
     instructions += timed.instructions;
   }
-  add(uses_, instructions * sizeof(isa::MemoryUse));
-  add(qword[place_of(&pipeline_.top_down_.retiring)], rename_time);
-  sub(dword[place_of(&pipeline_.segments_until_tidying_)], segments);
+  if (const unsigned words = words_of(uses, instructions)) sub(uses_, words * sizeof(u64));
   if (ends_taken) mov(rsi, reinterpret_cast<u64>(&timing_of(*blocks.back()).in_first_btb_until));
   call(*joint);
   jmp(rax);

@@ -9,6 +9,7 @@
 
 #include "isa/memory/host_region.hpp"
 #include "isa/translator/emitter.hpp"
+#include "isa/translator/use_trail.hpp"
 #include "models/core/pipeline.hpp"
 
 namespace lbrsim::core {
@@ -23,13 +24,14 @@ struct TimingMemory {
 
 class TimingWriter : private TimingMemory, private isa::translator::Emitter {
  public:
+  using Uses = std::span<const isa::translator::UseWords>;
+
   explicit TimingWriter(Pipeline& pipeline);
 
   // Returns the leg's code, which goes on to the next in LegTimer's list.
-  const u8* write_leg(std::span<isa::Block* const> blocks, bool ends_taken);
-  // The code of a leg that has none.
+  const u8* write_leg(std::span<isa::Block* const> blocks, Uses uses, bool ends_taken);
+  // What ends that list.
   const u8* way_out() const { return leave_; }
-  // Goes through the list as far as it can.
   void run() const { enter_(); }
 
   // Whether the longest leg might not fit.
@@ -123,9 +125,9 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   const u8* write_store(unsigned bytes, const u8* slowly);
 
   // segments.cpp: a segment's own code.
-  void write_segment(Cursor& cursor, unsigned first_use);
+  void write_segment(Cursor& cursor, Uses uses);
   void write_rare_ports(const Segment& segment, const Times* rare_work);
-  void write_access(Cursor& cursor, unsigned first_use);
+  void write_access(Cursor& cursor, Uses uses);
   void write_results(const Segment& segment);
   void wait_for(const Times& column);
 

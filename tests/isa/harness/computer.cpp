@@ -72,7 +72,7 @@ std::optional<Fault> Computer::run_block_translated() {
     return fault;
   }
   if (unit == nullptr) return run_block();
-  const translator::Progress& progress = translator_.run(*unit, {unit->instructions + 1, 1});
+  const translator::Progress& progress = translator_.run(*unit, unit->instructions + 1);
   if (progress.legs.empty() && progress.stopped_in == nullptr) return run_block();
   ++translated_blocks;
   if (progress.fault) cpu.regs.rip = unit->blocks.front()->address_of(progress.fault->position);
