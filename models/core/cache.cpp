@@ -24,7 +24,14 @@ Cache::Cache(const CacheConfig& config, Cache* next, unsigned memory_latency,
   }
 }
 
-Cache::Place Cache::fill(u32 line, Ticks time) { return replace_oldest(line, time); }
+Cache::Place Cache::fill(u32 line, Ticks time) {
+  const Place place = oldest_in(set_of(line));
+  fills_ += next_ != nullptr ? 1 : 0;
+  place[kArrival] = next_ != nullptr ? next_->access(line, time) : from_memory(line, time);
+  *place = static_cast<i32>(line);
+  place[kRequested] = 0;
+  return place;
+}
 
 Ticks Cache::from_memory(u32 line, Ticks time) {
   if (history_ != nullptr && history_->is_recent(line * kLineBytes, bytes_)) return 0;

@@ -39,11 +39,6 @@ class Cache {
     const Place found = find(line);
     return found != nullptr ? found : fill(line, time);
   }
-  // The same, for a line that is likely to miss.
-  [[gnu::always_inline]] Place fill_or_find(u32 line, Ticks time) {
-    const Place found = find(line);
-    return found != nullptr ? found : replace_oldest(line, time);
-  }
   // Returns when the line arrives.
   Ticks touch(Place place) {
     place[kLastUse] = static_cast<i32>(++uses_);
@@ -103,15 +98,6 @@ class Cache {
     for (u32 group = 1; group * kLanes < ways_; ++group) keys = later(keys, keys_of(group));
     const u32 way = static_cast<u32>(latest(keys)) % kMaxWays;
     return set + way / kLanes * kGroupSize + way % kLanes;
-  }
-
-  [[gnu::always_inline]] Place replace_oldest(u32 line, Ticks time) {
-    const Place place = oldest_in(set_of(line));
-    fills_ += next_ != nullptr ? 1 : 0;
-    place[kArrival] = next_ != nullptr ? next_->access(line, time) : from_memory(line, time);
-    *place = static_cast<i32>(line);
-    place[kRequested] = 0;
-    return place;
   }
 
   Place fill(u32 line, Ticks time);

@@ -18,7 +18,7 @@ LoadStoreUnit::LoadStoreUnit(const Config& config, Cache& l2, Tlb& shared_tlb)
 
 Ticks LoadStoreUnit::access(u32 line, Ticks time) {
   time += tlb_.delay(line);
-  const Cache::Place place = place_of(line) = l1d_.fill_or_find(line, time);
+  const Cache::Place place = place_of(line) = l1d_.find_or_fill(line, time);
   return std::max(time + hit_latency_, l1d_.touch(place));
 }
 

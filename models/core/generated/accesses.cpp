@@ -2,11 +2,6 @@
 #include "models/core/generated/timing_writer.hpp"
 
 namespace lbrsim::core {
-namespace {
-
-constexpr int kLineShift = std::countr_zero(kLineBytes);
-
-}  // namespace
 
 void TimingWriter::write_accesses() {
   const u8* load_slowly =
@@ -20,6 +15,7 @@ void TimingWriter::write_accesses() {
         pipeline.load_store_.store(isa::HostRegion::offset_of(address), bytes, time);
         return 0;
       });
+  fill_line_ = write_fill_line();
   for (unsigned bytes = 1; bytes <= kMostAccessBytes; ++bytes) {
     loads_[bytes] = write_load(bytes, load_slowly);
     stores_[bytes] = write_store(bytes, store_slowly);
@@ -40,25 +36,22 @@ void TimingWriter::compare_with_tlb(const Tlb& tlb) {
   cmp(ecx, ptr[rdi]);
 }
 
-// Puts the Cache::Place of the line of the host address in rax into rdx.
-void TimingWriter::find_line(const u8* otherwise) {
+// Puts the Cache::Place for the host address in rax into rdx. At `if_missed`, ecx has the line.
+void TimingWriter::find_line(const u8* if_missed, const u8* slowly) {
   const LoadStoreUnit& unit = pipeline_.load_store_;
   rorx(rcx, rax, kLineShift);
   mov(edx, ecx);
   and_(edx, unit.places_.size() - 1);
   mov(rdx, ptr[place_of(unit.places_.data()) + rdx * sizeof(Cache::Place)]);
   cmp(ecx, ptr[rdx]);
-  jne(otherwise);
+  jne(if_missed);
   compare_with_tlb(unit.tlb_);
-  jne(otherwise);
+  jne(slowly);
 }
 
 void TimingWriter::touch_line() {
-  const Xbyak::Address uses = at(&pipeline_.load_store_.l1d_.uses_);
-  mov(ecx, uses);
-  inc(ecx);
-  mov(uses, ecx);
-  mov(ptr[rdx + Cache::kLastUse * sizeof(i32)], ecx);
+  vpaddd(l1d_uses_, l1d_uses_, constant(1));
+  vmovd(field(rdx, Cache::kLastUse), low(l1d_uses_));
 }
 
 // These two are LoadStoreUnit::last_store_to, for rax plus `offset`.
@@ -67,8 +60,8 @@ void TimingWriter::find_word(const Xbyak::Reg32& into, unsigned offset) {
   and_(into, (pipeline_.load_store_.by_word_.size() - 1) * LoadStoreUnit::kWordBytes);
 }
 
-Xbyak::Address TimingWriter::last_store_to(const Reg64& word) const {
-  return ptr[place_of(pipeline_.load_store_.by_word_.data()) +
+Xbyak::Address TimingWriter::last_store_to(const Reg64& word, std::size_t part) const {
+  return ptr[place_of(pipeline_.load_store_.by_word_.data()) + part +
              word * (sizeof(LoadStoreUnit::Store) / LoadStoreUnit::kWordBytes)];
 }
 
@@ -79,25 +72,33 @@ const u8* TimingWriter::write_load(unsigned bytes, const u8* slowly) {
   mov(r11d, bytes);
   jmp(slowly);
 
+  const u8* const if_missed = write_load_miss(bytes, otherwise);
+
+  align(32);
   const u8* const code = getCurr();
-  find_line(otherwise);
+  find_line(if_missed, otherwise);
+  const auto time_at = [&](const Reg64& word) {
+    return last_store_to(word, offsetof(LoadStoreUnit::Store, time));
+  };
   find_word(edi, 0);
-  find_word(ecx, bytes - 1);
   imul(r11d, eax, 1 << LoadStoreUnit::kSizeBits);
   add(r11d, bytes);
-  // Each Store then has its time above the bits in which its key differs.
-  mov(rdi, last_store_to(rdi));
-  mov(rcx, last_store_to(rcx));
-  xor_(rdi, r11);
-  xor_(rcx, r11);
-  mov(r11d, edi);
-  or_(r11d, ecx);
-  cmp(rcx, rdi);
-  cmovl(rcx, rdi);
-  shr(rcx, 32);
+  if (bytes == 1) {
+    mov(ecx, time_at(rdi));
+    xor_(r11d, last_store_to(rdi));
+  } else {
+    // Each Store then has its time above the bits in which its key differs.
+    find_word(ecx, bytes - 1);
+    mov(rcx, last_store_to(rcx));
+    xor_(rcx, r11);
+    xor_(r11d, last_store_to(rdi));
+    or_(r11d, ecx);
+    shr(rcx, 32);
+    raise_to(ecx, time_at(rdi));
+    test(r11d, r11d);
+  }
   lea(edi, ptr[rcx + unit.forwarding_]);
-  test(r11d, r11d);
-  cmovnz(edi, ptr[rdx + Cache::kArrival * sizeof(i32)]);
+  cmovnz(edi, field(rdx, Cache::kArrival));
   cmovz(ecx, r11d);
   add(ecx, unit.store_shadow_);
   vmovd(r11d, low(issued_));
@@ -118,12 +119,19 @@ const u8* TimingWriter::write_store(unsigned bytes, const u8* slowly) {
   mov(esi, bytes);
   jmp(slowly);
 
+  const u8* const if_missed = getCurr();
+  call(fill_line_);
+  test(rdx, rdx);
+  jz(otherwise);
+  const std::size_t if_filled = jump_if(kNotEqual);
+
+  align(32);
   const u8* const code = getCurr();
-  find_line(otherwise);
+  find_line(if_missed, otherwise);
   touch_line();
-  mov(ecx, ptr[rdx + Cache::kArrival * sizeof(i32)]);
-  raise_to(ecx, at(&unit.lines_arrive_));
-  mov(at(&unit.lines_arrive_), ecx);
+  vpbroadcastd(scratch_, field(rdx, Cache::kArrival));
+  land(if_filled);
+  vpmaxsd(lines_arrive_, lines_arrive_, scratch_);
 
   imul(edi, eax, 1 << LoadStoreUnit::kSizeBits);
   shl(r11, 32);

@@ -86,9 +86,6 @@ void TimingWriter::start_decoders() {
 std::vector<std::size_t> TimingWriter::fetch_lines() {
   const FrontEnd& front_end = pipeline_.front_end_;
   const Reg64 first = rdx, last = rsi;
-  const auto field = [&](const Reg64& place, u32 index) {
-    return ptr[place + index * sizeof(i32)];
-  };
   std::vector<std::size_t> otherwise;
   mov(ecx, ptr[of_block(&TimedBlock::first_line)]);
   mov(first, ptr[of_block(&TimedBlock::first_line_place)]);

@@ -20,12 +20,14 @@ void TimingWriter::for_each_time(auto visit) {
   visit(front_end_, &pipeline_.front_end_.time_);
   visit(last_taken_, &pipeline_.front_end_.last_taken_);
   visit(front_end_wait_, &pipeline_.legs_.front_end_wait_);
+  visit(l1d_uses_, &pipeline_.load_store_.l1d_.uses_);
+  visit(lines_arrive_, &pipeline_.load_store_.lines_arrive_);
   visit(renamed_, &pipeline_.legs_.renamed_);
   visit(issued_, &pipeline_.legs_.issued_);
 }
 
 void TimingWriter::spill() {
-  for_each_time([&](const Xmm& held, const Ticks* time) { vmovd(at(time), Xmm(held.getIdx())); });
+  for_each_time([&](const Xmm& held, const void* time) { vmovd(at(time), Xmm(held.getIdx())); });
   vmovdqa(at(&pipeline_.lane_time(0)), times_);
   vmovdqa(at(pipeline_.ports_.free_.data()), ports_);
   mov(at(&pipeline_.front_end_.queue_.next_), fetch_queue_);
@@ -34,17 +36,13 @@ void TimingWriter::spill() {
 }
 
 void TimingWriter::fill() {
-  Times long_wait = in_all_lanes(pipeline_.long_wait_);
-  long_wait[kRetireLane] = -kUnrelated;  // It is no micro-op.
-  for_each_time([&](const Xmm& held, const Ticks* time) { vpbroadcastd(held, at(time)); });
+  for_each_time([&](const Xmm& held, const void* time) { vpbroadcastd(held, at(time)); });
   vmovdqa(times_, at(&pipeline_.lane_time(0)));
   vmovdqa(ports_, at(pipeline_.ports_.free_.data()));
   mov(fetch_queue_, at(&pipeline_.front_end_.queue_.next_));
   mov(stamp_, at(&pipeline_.legs_.next_stamp_));
   mov(segment_, at(&pipeline_.last_segment_));
   vmovdqa(retire_lane_, constant(kRetireLane));
-  vmovdqa(reuse_delay_, constant(pipeline_.reuse_delay_));
-  vmovdqa(long_wait_, constant(long_wait));
 }
 
 void TimingWriter::write_gates() {

@@ -128,17 +128,18 @@ void TimingWriter::retire(Joint joint) {
   }
 
   const Ymm& freed = other_;
-  vpaddd(freed, retired_, reuse_delay_);
+  vpaddd(freed, retired_, constant(pipeline_.reuse_delay_));
   free_entries(reorder_buffer_, pipeline_.reorder_buffer_, &Segment::slots, joint.slots);
   free_entries(load_queue_, pipeline_.load_queue_, &Segment::loads, joint.loads);
   if (joint.stores != 0) {
-    vpbroadcastd(issued_, at(&pipeline_.load_store_.lines_arrive_));
-    vpmaxsd(freed, freed, issued_);
+    vpmaxsd(freed, freed, lines_arrive_);
     free_entries(store_queue_, pipeline_.store_queue_, &Segment::stores, joint.stores);
   }
 
   vmovd(scheduler_free_, ptr[scheduler_ - sizeof(Ticks)]);
-  vpaddd(renamed_, renamed_, long_wait_);
+  Times long_wait = in_all_lanes(pipeline_.long_wait_);
+  long_wait[kRetireLane] = -kUnrelated;  // It is no micro-op.
+  vpaddd(renamed_, renamed_, constant(long_wait));
   vpcmpgtd(renamed_, times_, renamed_);
   vmovmskps(eax, renamed_);
   popcnt(eax, eax);

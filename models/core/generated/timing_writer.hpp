@@ -48,6 +48,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   using Helper = Ticks (*)(Pipeline&, u64, u32, Ticks);
 
   static constexpr u64 kMostLegBytes = bit(19);
+  static constexpr int kLineShift = std::countr_zero(kLineBytes);
   static constexpr u64 kBias = 128;  // So that one byte of displacement reaches the most.
 
   // What comes between the own code of two segments: the end of one and the beginning of the next.
@@ -69,6 +70,9 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   Xbyak::Address at(const void* part) const { return ptr[place_of(part)]; }
   Xbyak::Address constant(Times lanes);
   Xbyak::Address constant(Ticks time) { return constant(in_all_lanes(time)); }
+  Xbyak::Address field(const Reg64& place, u32 index) const {
+    return ptr[place + index * sizeof(i32)];
+  }
   static Xmm low(const Ymm& lanes) { return Xmm(lanes.getIdx()); }
   static std::vector<Joint> joints_of(std::span<isa::Block* const> blocks, bool ends_taken);
 
@@ -117,12 +121,18 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   void write_accesses();
   void raise_to(const Xbyak::Reg32& time, const Xbyak::Operand& least);
   void compare_with_tlb(const Tlb& tlb);
-  void find_line(const u8* otherwise);
+  void find_line(const u8* if_missed, const u8* slowly);
   void touch_line();
   void find_word(const Xbyak::Reg32& into, unsigned offset);
-  Xbyak::Address last_store_to(const Reg64& word) const;
+  Xbyak::Address last_store_to(const Reg64& word, std::size_t part = 0) const;
   const u8* write_load(unsigned bytes, const u8* slowly);
   const u8* write_store(unsigned bytes, const u8* slowly);
+
+  // misses.cpp: those that miss the L1 and hit the L2.
+  const u8* write_load_miss(unsigned bytes, const u8* slowly);
+  const u8* write_fill_line();
+  void find_set(const Reg64& into, const Cache& cache);
+  void find_oldest(const Cache& l1);
 
   // segments.cpp: a segment's own code.
   void write_segment(Cursor& cursor, Uses uses);
@@ -138,8 +148,8 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   const Reg64 segment_ = r10;  // The one in flight.
 
   const Ymm scratch_ = ymm0, other_ = ymm1;
-  const Ymm times_ = ymm2, renamed_ = ymm3, issued_ = ymm4;               // As in Pipeline::Flight.
-  const Ymm retire_lane_ = ymm5, reuse_delay_ = ymm6, long_wait_ = ymm7;  // Constants.
+  const Ymm times_ = ymm2, renamed_ = ymm3, issued_ = ymm4;  // As in Pipeline::Flight.
+  const Ymm l1d_uses_ = ymm5, lines_arrive_ = ymm6, retire_lane_ = ymm7;
   const Ymm ports_ = ymm8, retired_ = ymm9, next_branch_retires_ = ymm10;
   // Of these, only the first lane counts.
   const Xmm rename_free_ = xmm11, front_end_ = xmm12, last_taken_ = xmm13, scheduler_free_ = xmm14,
@@ -150,7 +160,8 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   std::unordered_set<std::string_view> constants_;
 
   void (*enter_)() = nullptr;
-  const u8 *leave_ = nullptr, *fetch_lines_ = nullptr, *divide_ = nullptr, *surprise_ = nullptr;
+  const u8 *leave_ = nullptr, *fill_line_ = nullptr, *fetch_lines_ = nullptr, *divide_ = nullptr,
+           *surprise_ = nullptr;
   std::vector<std::pair<Joint, const u8*>> joints_;                 // A few dozen at most.
   std::array<const u8*, kMostAccessBytes + 1> loads_{}, stores_{};  // By size.
 };
