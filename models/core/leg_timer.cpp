@@ -37,6 +37,7 @@ void LegTimer::begin_run(const Translator& translator, BranchPredictor& predicto
   translator_ = &translator;
   predictor_ = &predictor;
   end_ = std::min(end, pipeline_.epoch_ + cycles_in(Pipeline::kLatestTime));
+  end_time_ = ticks_of(end_ - pipeline_.epoch_);
   latest_ = pipeline_.now();
   timed_legs_ = bounded_legs_ = timed_beyond_ = 0;
   next_uses_ = translator.top_of_uses();
@@ -111,12 +112,15 @@ void LegTimer::predict(std::span<const LegId> ids, std::vector<Surprise>& surpri
                            surprises);
 }
 
-// Takes as many as have code, surely end in time, and leave the queues no need to be rewound.
+// Takes as many as have code, surely end in time, and leave the queues no need to be rewound. The
+// code itself checks the time, so the list need only not be far too long.
 std::size_t LegTimer::time_by_code(std::span<const LegId> ids) {
+  constexpr u64 kBoundOverUsualTime = 128;
   const Code* const code_of_leg = code_of_leg_.data();
-  if (code_of_leg[ids.front().number()].start == nullptr) return 0;
+  const u64 cycles = std::min(end_ - pipeline_.now() - 1, Cost::kMostCycles);
+  if (code_of_leg[ids.front().number()].cost >> Cost::kCyclesAt > cycles) return 0;
   pipeline_.tidy_if_due();
-  const u64 room = Cost::of(std::min(end_ - pipeline_.now() - 1, Cost::kMostCycles),
+  const u64 room = Cost::of(std::min(kBoundOverUsualTime * cycles, Cost::kMostCycles),
                             pipeline_.segments_until_tidying_ + Pipeline::kMostSegmentsInBlock,
                             Cost::kMostRenameTime);
   u64 left = room;
@@ -127,11 +131,13 @@ std::size_t LegTimer::time_by_code(std::span<const LegId> ids) {
     left -= code.cost;
     codes_[count] = code.start;
   }
-  if (count == 0) return 0;
 
   codes_[count] = writer_->way_out();
   next_code_ = codes_.data();
   writer_->run();
+  for (const u8* const* const reached = next_code_; &codes_[count] != reached;) {
+    left += code_of_leg[ids[--count].number()].cost;
+  }
   pipeline_.top_down_.retiring += (room - left) & Cost::kMostRenameTime;
   pipeline_.segments_until_tidying_ -= static_cast<u16>((room - left) >> Cost::kSegmentsAt);
   if (pipeline_.now() >= end_) {
@@ -149,13 +155,11 @@ bool LegTimer::time_by_blocks(LegId id) {
     read_uses(next_uses_, layout.subspan(done, block->size), block_uses_.data());
     const bool fits = pipeline_.now() + pipeline_.most_cycles(*block) < end_;
     pipeline_.fetch(*block);
-    unsigned position = 0;
+    unsigned position = block->size;
     if (fits) {
       pipeline_.run(*block, block_uses_.data());
-      position = block->size;
-    }
-    for (; position < block->size && pipeline_.now() < end_; ++position) {
-      pipeline_.run(*block, block_uses_.data(), position, position + 1);
+    } else {
+      position = pipeline_.run_until(*block, block_uses_.data(), end_);
     }
     done += position;
     if (position == block->size && block->branch != BranchKind::none) {
@@ -192,7 +196,7 @@ void LegTimer::write_code(LegId id, std::span<isa::Block* const> blocks) {
   // The legs of an indirect branch differ only in their targets.
   Code& code = written_[{unit.number, blocks.size(), ends_taken}];
   if (code.start == nullptr) {
-    code = {writer_->write_leg(blocks, unit.uses, ends_taken),
+    code = {writer_->write_leg(blocks, unit.uses, ends_taken, cycles),
             Cost::of(cycles, segments, rename_time)};
   }
   code_of_leg_[id.number()] = code;

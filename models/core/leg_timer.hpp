@@ -92,6 +92,8 @@ class LegTimer {
   Ticks renamed_ = 0;  // These two are of the segment in flight.
   Ticks issued_ = 0;
   Ticks front_end_wait_ = 0;
+  std::array<Ticks, kLanes> backlog_{};
+  Ticks end_time_ = 0;  // It leaves before a leg that might not retire by then.
 
   const Translator* translator_ = nullptr;
   BranchPredictor* predictor_ = nullptr;

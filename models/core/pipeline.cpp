@@ -184,15 +184,29 @@ void Pipeline::run(const isa::Block&, const isa::MemoryUse* uses) { run_segments
 // A fused pair is timed with its second half.
 void Pipeline::run(const isa::Block& block, const isa::MemoryUse* uses, unsigned first,
                    unsigned last) {
-  if (first == 0) {
-    stepping_.cursor = timing_of(block).start();
-    stepping_.step = timing_of(block).steps();
-  }
+  if (first == 0) begin_stepping(block);
   last_stages_.reset();
-  while (stepping_.step != nullptr && stepping_.step->position < last) step(uses);
+  while (stepping_.step != nullptr && stepping_.step->position < last) step<true>(uses);
 }
 
-void Pipeline::step(const isa::MemoryUse* uses) {
+unsigned Pipeline::run_until(const isa::Block& block, const isa::MemoryUse* uses, u64 cycle) {
+  for (begin_stepping(block); stepping_.step != nullptr;) {
+    const unsigned position = stepping_.step->position;
+    do {
+      step<false>(uses);
+    } while (stepping_.step != nullptr && stepping_.step->position == position);
+    if (now() >= cycle) return position + 1;
+  }
+  return block.size;
+}
+
+void Pipeline::begin_stepping(const isa::Block& block) {
+  stepping_.cursor = timing_of(block).start();
+  stepping_.step = timing_of(block).steps();
+}
+
+template <bool keeps_stages>
+[[gnu::always_inline]] inline void Pipeline::step(const isa::MemoryUse* uses) {
   auto& [flight, cursor, next_step, accesses_end, retire_time_left, rename_time_left, lane] =
       stepping_;
   const Segment& segment = *cursor.segment;
@@ -215,6 +229,7 @@ void Pipeline::step(const isa::MemoryUse* uses) {
     ++cursor.segment;
     if (segment.is_last) next_step = nullptr;
   }
+  if (!keeps_stages) return;
   const Ticks renamed = std::min(flight.renamed + step.renamed, time);
   keep_stages(renamed, std::max(renamed, time - ticks_of(step.latency)), completed);
 }

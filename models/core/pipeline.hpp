@@ -43,6 +43,8 @@ class Pipeline {
   // `uses` has an element for each of the block's instructions.
   void run(const isa::Block& block, const isa::MemoryUse* uses);
   void run(const isa::Block& block, const isa::MemoryUse* uses, unsigned first, unsigned last);
+  // The same up to the instruction that retires at or after `cycle`. Returns how many that makes.
+  unsigned run_until(const isa::Block& block, const isa::MemoryUse* uses, u64 cycle);
 
   // After the block's branch.
   [[gnu::always_inline]] void steer(Prediction prediction, bool taken) {
@@ -127,6 +129,8 @@ class Pipeline {
   void free_entries(const Flight& flight, Times retired);
   void finish(const Segment& segment, const Flight& flight, Ticks retire_time);
   void run_segments(const isa::MemoryUse* uses);
+  void begin_stepping(const isa::Block& block);
+  template <bool keeps_stages>
   void step(const isa::MemoryUse* uses);
 
   void redirect(Prediction prediction);

@@ -117,6 +117,7 @@ class SegmentBuilder {
     segment_.rename_time = ticks_for(slots_, config_.width);
     segment_.retire_time = ticks_for(slots_, config_.retire_width);
     segment_.delivery_time = cached_delivery_of(run, config_);
+    segment_.cached_rename_time = std::max(segment_.delivery_time, segment_.rename_time);
     segment_.passages = passages_of(run, config_.decoders);
     segment_.slots =
         static_cast<u8>(std::min({slots_, Queue::kMostAtOnce, config_.reorder_buffer}));

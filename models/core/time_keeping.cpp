@@ -12,7 +12,7 @@ u64 Core::now() const {
 void Core::start_timing() {
   if (config_.model == Model::functional) return;
   // Timing code saves less for its price than translated code does.
-  constexpr u64 kHotterBy = 10;
+  constexpr u64 kHotterBy = 4;
   pipeline_ = std::make_unique<Pipeline>(config_, cpu_, kHotterBy * control_.translate_after);
   hand_clock_to(true);
   if (control_.timed_share == 1) return;

@@ -47,11 +47,11 @@ struct Step {
 // Timing code reads only the first of the host's cache lines.
 struct alignas(64) Segment {
   std::array<u16, kLanes> port_work;  // For the first vector of groups.
-  Ticks port_time;                    // The most that it adds to any group.
   Ticks rename_time;
   Ticks retire_time;
-  Ticks delivery_time;  // From the micro-op cache.
-  u8 queued;            // These four are entries in queues.
+  Ticks delivery_time;       // From the micro-op cache.
+  Ticks cached_rename_time;  // The longer of that and the rename time.
+  u8 queued;                 // These four are entries in queues.
   u8 slots;
   u8 loads;
   u8 stores;
@@ -63,6 +63,7 @@ struct alignas(64) Segment {
 
   Times after_start;
   std::array<Times, kUsualInputs> after_input;
+  Ticks port_time;  // The most that it adds to any group.
   u8 access_count;
   u8 input_count;
   bool has_rare_work;  // More than the usual inputs, ports beyond the first vector, or a guess.

@@ -3,37 +3,47 @@
 #include <utility>
 
 namespace lbrsim::predictor {
+namespace {
 
-static_assert(kMaxLegBranches <= Outline::kTargetLane);
+// Unlike memcpy, this tells the compiler that only words change.
+void put(u32* to, Outline::Few few) {
+  using Unaligned [[gnu::aligned(alignof(u32))]] = Outline::Few;
+  *reinterpret_cast<Unaligned*>(to) = few;
+}
+
+}  // namespace
 
 void Outlines::learn_new_legs(const Legs& legs) {
   using enum BranchKind;
   if (std::exchange(edition_, legs.edition) != legs.edition) outlines_.clear();
+  further_directions_.resize(legs.known.size());
   for (const Leg& leg : legs.known.subspan(outlines_.size())) {
+    Outline::Directions& further = further_directions_[outlines_.size()];
     Outline& outline = outlines_.emplace_back(
-        Outline{.entry = &no_entry_,
+        Outline{.to = leg.to,
                 .branches = leg.branches,
                 .conditionals = static_cast<u8>(leg.branches - (leg.taken > conditional ? 1 : 0)),
                 .is_computed = is_indirect(leg.taken) && leg.taken != ret,
                 .uses_stack = is_call(leg.taken) || leg.taken == ret});
     for (unsigned site = 0; site < outline.conditionals; ++site) {
       const u64 address = leg.sites[site].from;
-      outline.seeds[site] = Conditionals::seed_of(address);
-      outline.keys[site] =
+      auto& [seeds, keys] = site < Outline::kFew ? outline.first : further;
+      seeds[site % Outline::kFew] = Conditionals::seed_of(address);
+      keys[site % Outline::kFew] =
           Conditionals::key_of(address, leg.taken == conditional && site + 1 == leg.branches);
     }
     if (leg.taken == none) continue;
-    outline.seeds[Outline::kTargetLane] = static_cast<u32>(leg.to >> 32);
-    outline.keys[Outline::kTargetLane] = static_cast<u32>(leg.to);
     outline.length = leg.last_site().length;
     outline.path_shift = IndirectPredictor::kPathShift;
     outline.path_hash = static_cast<u8>(IndirectPredictor::path_after(0, leg.to));
-    if (leg.taken != ret) outline.tag = {leg.last_site().from, outline.is_computed ? 0 : leg.to};
+    if (leg.taken == ret) continue;
+    outline.from = leg.last_site().from;
+    outline.reach = TargetBuffer::reach_of(outline.from, leg.to, !outline.is_computed);
   }
 }
 
 void Outlines::make_room(std::size_t legs) {
-  for (std::vector<u32>* row : {&seeds_, &keys_, &origins_}) row->resize(legs * kLanes);
+  for (std::vector<u32>* row : {&seeds_, &keys_, &origins_}) row->resize(legs * kStride);
   first_branches_.resize(legs);
   stacked_.resize(legs);
   uses_.resize(legs);
@@ -49,10 +59,10 @@ void Outlines::take(const Legs& legs, TargetBuffer& targets, u64& path) {
   list_endings(legs.ids, targets, path);
 }
 
-void Outlines::take_back() {
+void Outlines::take_back(TargetBuffer& targets) {
   while (legs_ > 0) {
     const Use& use = uses_[--legs_];
-    use.entry->last_use = use.last_use;
+    targets.entries()[use.entry].last_use = use.last_use;
   }
 }
 
@@ -60,15 +70,21 @@ void Outlines::take_back() {
   const Outline* const outlines = outlines_.data();
   u32 *const seeds = seeds_.data(), *const keys = keys_.data(), *const origins = origins_.data();
   u32 *const first_branches = first_branches_.data(), *stacked = stacked_.data();
-  Lanes next_origins{0, 1, 2, 3, 4, 5, 6, 7};
+  Outline::Few next_origins{0, 1, 2, 3};
   u64 count = 0;
   u32 branches = 0;
   for (u64 place = 0; place < ids.size(); ++place) {
     const Outline& leg = outlines[ids[place].number()];
-    store_lanes(seeds + count, leg.seeds);
-    store_lanes(keys + count, leg.keys);
-    store_lanes(origins + count, next_origins);
-    next_origins += kLanes;
+    const auto list = [&](const Outline::Directions& directions, u32 site) {
+      put(seeds + count + site, directions.seeds);
+      put(keys + count + site, directions.keys);
+      put(origins + count + site, next_origins + site);
+    };
+    list(leg.first, 0);
+    if (leg.conditionals > Outline::kFew) [[unlikely]] {
+      list(further_directions_[ids[place].number()], Outline::kFew);
+    }
+    next_origins += kStride;
     count += leg.conditionals;
     first_branches[place] = branches;
     branches += leg.branches;
@@ -82,22 +98,23 @@ void Outlines::take_back() {
 [[gnu::noinline]] void Outlines::list_endings(std::span<const LegId> ids, TargetBuffer& targets,
                                               u64& last_path) {
   Outline* const outlines = outlines_.data();
+  TargetBuffer::Entry* const entries = targets.entries();
   Use* use = uses_.data();
   Doubt* doubt = doubts_.data();
   u64 path = last_path;
   const u64 first_use = targets.count_uses(ids.size());
   for (u64 place = 0; place < ids.size(); ++place) {
     Outline& leg = outlines[ids[place].number()];
-    TargetBuffer::Entry* entry = leg.entry;
+    u64 entry = leg.entry;
     u64 is_doubtful = leg.is_computed;
-    doubt->is_new = false;
-    if (entry->tag != leg.tag) [[unlikely]] {
-      entry = leg.entry = &targets.find_or_fill(leg.tag, doubt->is_new);
+    doubt->entry = static_cast<u32>(entry);
+    if (entries[entry].address != leg.from || entries[entry].reach != leg.reach) [[unlikely]] {
+      bool is_new = false;
+      entry = leg.entry = targets.find_or_fill(leg.from, leg.reach, is_new);
+      doubt->entry = leg.entry | (is_new ? Doubt::kIsNew : 0);
       is_doubtful = 1;
     }
-    *use++ = {entry, entry->last_use};
-    entry->last_use = first_use + place;
-    doubt->entry = entry;
+    *use++ = {entry, std::exchange(entries[entry].last_use, first_use + place)};
     doubt->path = path;
     doubt->place = static_cast<u32>(place);
     doubt += is_doubtful;

@@ -10,18 +10,24 @@
 
 namespace lbrsim::predictor {
 
-// All that the predictors need of a leg.
-struct Outline {
-  static constexpr unsigned kTargetLane = kLanes - 1;
+// All that the predictors need of most legs, in one line of the host's cache.
+struct alignas(64) Outline {
+  static constexpr unsigned kFew = 4;
+  using Few = u32 __attribute__((vector_size(kFew * sizeof(u32))));
 
-  u64 to() const { return u64{seeds[kTargetLane]} << 32 | keys[kTargetLane]; }
+  // Some of its conditional branches, as in Conditionals.
+  struct Directions {
+    Few seeds;
+    Few keys;
+  };
 
-  Lanes seeds;  // These two have a lane for each conditional branch, and then the target.
-  Lanes keys;
+  Directions first;
 
-  // The rest is about its taken branch. One that needs no BTB has an empty tag.
-  TargetBuffer::Tag tag;
-  TargetBuffer::Entry* entry;  // Where it was last found.
+  // Of its taken branch. One that does not use the BTB has 0 for its address and its reach.
+  u64 from;
+  u64 to;
+  u32 reach;
+  u32 entry;  // Where the BTB last had it.
   u8 branches;
   u8 conditionals;
   u8 length;
@@ -30,23 +36,23 @@ struct Outline {
   bool is_computed;  // An indirect jump or call.
   bool uses_stack;
 };
-static_assert(sizeof(Outline) == 3 * sizeof(Lanes));
 
 class Outlines {
  public:
   // A taken branch whose target the BTB may not have.
   struct Doubt {
-    TargetBuffer::Entry* entry;
+    static constexpr u32 kIsNew = bit(31);  // The entry was another branch's.
+
     u64 path;
-    u32 place;    // Of its leg.
-    bool is_new;  // Whether the entry was another branch's.
+    u32 entry;
+    u32 place;  // Of its leg.
   };
 
   // Makes these the present legs, and finds their entries in the BTB. `path` follows their targets,
   // as IndirectPredictor has it.
   void take(const Legs& legs, TargetBuffer& targets, u64& path);
   // The BTB's order of replacement is as it was before the present legs.
-  void take_back();
+  void take_back(TargetBuffer& targets);
 
   const Outline& operator[](LegId id) const { return outlines_[id.number()]; }
 
@@ -59,13 +65,16 @@ class Outlines {
     return {leg, first_branches_[leg] + site, site, prediction};
   }
   Surprise wrong_direction(u32 conditional) const {
-    return surprise(origins_[conditional] / kLanes, origins_[conditional] % kLanes,
+    return surprise(origins_[conditional] / kStride, origins_[conditional] % kStride,
                     Prediction::wrong);
   }
 
  private:
+  static constexpr unsigned kStride = 2 * Outline::kFew;
+  static_assert(kMaxLegBranches <= kStride);
+
   struct Use {
-    TargetBuffer::Entry* entry;
+    u64 entry;
     u64 last_use;
   };
 
@@ -75,8 +84,8 @@ class Outlines {
   void list_endings(std::span<const LegId> ids, TargetBuffer& targets, u64& last_path);
 
   u64 edition_ = 0;
-  std::vector<Outline> outlines_;  // By a leg's number.
-  TargetBuffer::Entry no_entry_;
+  std::vector<Outline> outlines_;  // These two are by a leg's number.
+  std::vector<Outline::Directions> further_directions_;
 
   std::size_t legs_ = 0, conditionals_ = 0, doubt_count_ = 0, stacked_count_ = 0;
   std::vector<u32> seeds_, keys_, origins_;

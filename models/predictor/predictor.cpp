@@ -57,7 +57,7 @@ class Unit final : public Predictor {
   }
 
   void take_back_legs() override {
-    legs_.take_back();
+    legs_.take_back(targets_);
     journal_.take_back();
   }
 
@@ -83,12 +83,14 @@ class Unit final : public Predictor {
   }
 
   [[gnu::noinline]] void resolve_doubts(const Legs& legs) {
-    for (const auto& [entry, path, place, is_new] : legs_.doubts()) {
+    constexpr u32 kIsNew = Outlines::Doubt::kIsNew;
+    for (const auto& [path, entry, place] : legs_.doubts()) {
       const Outline& leg = legs_[legs.ids[place]];
-      const u64 last_target = targets_.exchange(*entry, is_new, leg.to());
+      const u64 last_target =
+          targets_.exchange(targets_.entries()[entry & ~kIsNew], (entry & kIsNew) != 0, leg.to);
       if (!leg.is_computed) {
-        if (last_target != leg.to()) note_wrong_target(leg, place, Prediction::at_decode);
-      } else if (!indirect_.is_predicted(leg.tag.address, path, last_target, leg.to())) {
+        if (last_target != leg.to) note_wrong_target(leg, place, Prediction::at_decode);
+      } else if (!indirect_.is_predicted(leg.from, path, last_target, leg.to)) {
         note_wrong_target(leg, place, Prediction::wrong);
       }
     }
@@ -100,7 +102,7 @@ class Unit final : public Predictor {
       const LegId id = legs.ids[place];
       const Outline& leg = legs_[id];
       const bool returns = id.taken() == ret;
-      if (((returns_.move(returns, leg.tag.address + leg.length) ^ leg.to()) & -u64{returns}) != 0)
+      if (((returns_.move(returns, leg.from + leg.length) ^ leg.to) & -u64{returns}) != 0)
           [[unlikely]] {
         note_wrong_target(leg, place, Prediction::wrong);
       }

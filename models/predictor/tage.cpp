@@ -7,14 +7,14 @@ namespace lbrsim::predictor {
 namespace {
 
 constexpr unsigned kTagBits = 12;
-constexpr u32 kTagMask = low_bits(kTagBits);
 
-// An entry is a word. Its low half is the tag. Its top five bits are its state: a counter from 0 to
-// 7, whose top bit is set for "taken", and then its usefulness from 0 to 3.
-constexpr u32 kTagField = 0xFFFF;
-constexpr unsigned kStateShift = 27;
-constexpr u32 kCounterField = 7U << 29;
-constexpr u32 kSettled = 31U << kStateShift;
+// An entry is a word with the tag in its top bits, of which an unused one has more set. Its low
+// five bits are its state: a counter from 0 to 7, whose top bit is set for "taken", and then its
+// usefulness from 0 to 3.
+constexpr u32 kTagField = 0xFFFF'0000;
+constexpr u32 kTagMask = ~u32{0} << (32 - kTagBits);
+constexpr unsigned kStateBits = 5;
+constexpr u32 kStateField = low_bits(kStateBits);
 constexpr unsigned kUsefulness = 4;
 constexpr unsigned kWeaklyNotTaken = 3 * kUsefulness;
 constexpr unsigned kWeaklyTaken = 4 * kUsefulness;
@@ -25,14 +25,19 @@ unsigned longest(unsigned tables) { return std::bit_width(tables) - 1; }
 // Eight plain loads beat the gather instruction on most hosts.
 [[gnu::always_inline]] inline Lanes gather(const u32* entries,
                                            const std::array<u32, kLanes>& slots) {
-  const auto at = [&](unsigned lane) {
-    return _mm256_broadcast_ss(reinterpret_cast<const float*>(entries + slots[lane]));
-  };
-  const auto pair = [&](unsigned lane) { return _mm256_blend_ps(at(lane), at(lane + 1), 0xAA); };
   const auto four = [&](unsigned lane) {
-    return _mm256_blend_ps(pair(lane), pair(lane + 2), 0xCC);
+    const auto at = [&](unsigned next) { return static_cast<int>(entries[slots[lane + next]]); };
+    const __m128i two = _mm_insert_epi32(_mm_cvtsi32_si128(at(0)), at(1), 1);
+    return _mm_insert_epi32(_mm_insert_epi32(two, at(2), 2), at(3), 3);
   };
-  return reinterpret_cast<Lanes>(_mm256_blend_ps(four(0), four(4), 0xF0));
+  return reinterpret_cast<Lanes>(_mm256_set_m128i(four(4), four(0)));
+}
+
+// By the top bit of each lane.
+Lanes choose(__m256i condition, Lanes if_set, Lanes otherwise) {
+  return reinterpret_cast<Lanes>(_mm256_blendv_ps(reinterpret_cast<__m256>(otherwise),
+                                                  reinterpret_cast<__m256>(if_set),
+                                                  reinterpret_cast<__m256>(condition)));
 }
 
 }  // namespace
@@ -41,7 +46,7 @@ Tage::Tage(const Config& config, Journal& journal)
     : journal_(journal),
       history_(config.tage_history, journal),
       entries_(bit(config.counter_bits) + ((kTables - 1) << config.tage_table_bits),
-               kWeaklyNotTaken << kStateShift | kTagField),
+               kWeaklyNotTaken | kTagField),
       base_mask_(low_bits(config.counter_bits)),
       index_shift_(32 - config.tage_table_bits) {
   constexpr double kShortest = 4;
@@ -59,7 +64,7 @@ Tage::Tage(const Config& config, Journal& journal)
     const unsigned counter =
         std::clamp(static_cast<int>(state / kUsefulness) + (taken ? 1 : -1), 0, 7);
     const unsigned usefulness = std::clamp(static_cast<int>(state % kUsefulness) + merit, 0, 3);
-    next_states_[index] = (counter * kUsefulness + usefulness) << kStateShift;
+    next_states_[index] = counter * kUsefulness + usefulness;
   }
 }
 
@@ -70,7 +75,7 @@ bool Tage::predict_and_learn(u64 address, bool taken) {
   for (unsigned table = 1; table < kTables; ++table) {
     const u32 mixed = branch.hash(lengths_[table]) + Conditionals::seed_of(address);
     slots_[table][0] = (mixed >> index_shift_) + table_starts_[table][0];
-    tags_[table][0] = mixed >> (index_shift_ - kTagBits) & kTagMask;
+    tags_[table][0] = mixed << (32 - index_shift_) & kTagMask;
   }
   return learn(0, taken) == taken;
 }
@@ -96,13 +101,13 @@ void Tage::predict_each(const Conditionals& branches, std::vector<u32>& wrong) {
 
 [[gnu::always_inline]] inline void Tage::search(HistoryHashes::Branch first, Lanes seeds,
                                                 Lanes keys) {
-  const Lanes index_shift = Lanes{} + index_shift_, tag_shift = index_shift - kTagBits;
+  const Lanes index_shift = Lanes{} + index_shift_, tag_shift = 32 - index_shift;
   store_lanes(slots_[0].data(), keys & base_mask_);
 #pragma GCC unroll kTables
   for (unsigned table = 1; table < kTables; ++table) {
     const Lanes mixed = first.hashes(lengths_[table]) + seeds;
     store_lanes(slots_[table].data(), (mixed >> index_shift) + table_starts_[table]);
-    store_lanes(tags_[table].data(), mixed >> tag_shift & kTagMask);
+    store_lanes(tags_[table].data(), mixed << tag_shift & kTagMask);
   }
 }
 
@@ -112,14 +117,16 @@ void Tage::predict_each(const Conditionals& branches, std::vector<u32>& wrong) {
 #pragma GCC unroll kTables
   for (unsigned table = 1; table < kTables; ++table) {
     const Lanes found = gather(entries, slots_[table]);
-    const auto hit = (found & kTagField) == load_lanes(tags_[table].data());
-    runner_up = hit ? provider : runner_up;
-    provider = hit ? found : provider;
+    const __m256i hit =
+        _mm256_cmpeq_epi16(reinterpret_cast<__m256i>(found),
+                           reinterpret_cast<__m256i>(load_lanes(tags_[table].data())));
+    runner_up = choose(hit, provider, runner_up);
+    provider = choose(hit, found, provider);
   }
-  const Lanes uncontested = ((provider ^ runner_up) >> 31) - 1;
-  const Lanes fell_through = keys / Conditionals::kTaken - 1;
-  const Lanes as_if_taken = provider ^ (fell_through & kCounterField);
-  return lanes_where((as_if_taken | (uncontested & ~kCounterField)) < kSettled);
+  constexpr u32 kCounterField = kStateField - (kUsefulness - 1);
+  const Lanes uncontested = ((provider ^ runner_up) & kWeaklyTaken) == 0;
+  const Lanes as_if_taken = provider ^ (keys < Conditionals::kTaken ? kCounterField : 0);
+  return lanes_where((~(as_if_taken | (uncontested & ~kCounterField)) & kStateField) != 0);
 }
 
 [[gnu::always_inline]] inline u32& Tage::change(unsigned table, unsigned lane) {
@@ -137,11 +144,12 @@ bool Tage::learn(unsigned lane, bool taken) {
     hits = 2 * (hits + ((entry(table) & kTagField) == tags_[table][lane] ? 1 : 0));
   }
   const unsigned provider = longest(hits | 1);
-  const bool contested = (entry(provider) ^ entry(longest((hits ^ 1U << provider) | 1))) >> 31 != 0;
+  const bool contested =
+      ((entry(provider) ^ entry(longest((hits ^ 1U << provider) | 1))) & kWeaklyTaken) != 0;
 
   u32& provided = change(provider, lane);
-  const unsigned state = provided >> kStateShift;
-  bool is_right = provided >> 31 == taken;
+  const unsigned state = provided & kStateField;
+  bool is_right = (state >= kWeaklyTaken) == taken;
   provided = (provided & kTagField) | next_states_[state << 2 | contested << 1 | taken];
   const bool is_doubtful = (contested & kNewStates >> state) != 0;
   const bool overruled = is_doubtful & (trust_in_new_entries_ < 0);
@@ -161,11 +169,11 @@ void Tage::allocate(unsigned lane, bool taken, unsigned provider) {
   table += skip & (table < kTables - 1);
   for (; table < kTables; ++table) {
     u32& candidate = change(table, lane);
-    if ((candidate >> kStateShift) % kUsefulness == 0) {
-      candidate = (taken ? kWeaklyTaken : kWeaklyNotTaken) << kStateShift | tags_[table][lane];
+    if (candidate % kUsefulness == 0) {
+      candidate = (taken ? kWeaklyTaken : kWeaklyNotTaken) | tags_[table][lane];
       return;
     }
-    candidate -= 1U << kStateShift;
+    --candidate;
   }
 }
 

@@ -16,29 +16,27 @@ namespace lbrsim::predictor {
 // The last target of each branch, in sets of four with LRU replacement.
 class TargetBuffer {
  public:
-  // While a direct branch finds its tag in an entry, that has its target too.
-  struct Tag {
-    bool operator==(const Tag&) const = default;
-
-    u64 address = 0;
-    u64 direct_target = 0;  // 0 for an indirect branch.
-  };
-
+  // While a direct branch finds its address and its reach in an entry, that has its target too.
   struct alignas(32) Entry {
-    Tag tag;
+    u64 address = 0;
     u64 target = 0;
     u64 last_use = 0;
+    u32 reach = 0;
   };
 
+  static u32 reach_of(u64 address, u64 target, bool is_direct) {
+    return is_direct ? static_cast<u32>(target - address) : kIndirect;
+  }
+
   TargetBuffer(const Config& config, Journal& journal)
-      : entries_(bit(config.target_buffer_bits)),
-        set_mask_(entries_.size() / kWays - 1),
+      : entries_(kWays + bit(config.target_buffer_bits)),
+        set_mask_(bit(config.target_buffer_bits) / kWays - 1),
         journal_(journal) {}
 
   // Stores the target, and returns the one that it held, or 0.
   u64 exchange(u64 address, u64 target, bool is_direct) {
     bool is_new = false;
-    Entry& entry = find_or_fill({address, is_direct ? target : 0}, is_new);
+    Entry& entry = entries_[find_or_fill(address, reach_of(address, target, is_direct), is_new)];
     entry.last_use = count_uses(1);
     return exchange(entry, is_new, target);
   }
@@ -46,16 +44,19 @@ class TargetBuffer {
   // The same in parts, for a caller that remembers entries. This returns the first use's number.
   u64 count_uses(u64 count) { return std::exchange(uses_, uses_ + count); }
 
-  [[gnu::noinline]] Entry& find_or_fill(Tag tag, bool& is_new) {
-    const std::span set(&entries_[((tag.address ^ tag.address >> 10) & set_mask_) * kWays], kWays);
-    auto entry = std::ranges::find(set, tag.address, [](Entry& way) { return way.tag.address; });
+  // The first entry is no branch's, and stays blank but for its last use.
+  Entry* entries() { return entries_.data(); }
+
+  [[gnu::noinline]] u32 find_or_fill(u64 address, u32 reach, bool& is_new) {
+    const std::span set(&entries_[(1 + ((address ^ address >> 10) & set_mask_)) * kWays], kWays);
+    auto entry = std::ranges::find(set, address, &Entry::address);
     is_new = entry == set.end();
-    if (is_new) entry = std::ranges::min_element(set, {}, &Entry::last_use);
-    if (entry->tag != tag) {
-      journal_.keep(entry->tag.address) = tag.address;
-      journal_.keep(entry->tag.direct_target) = tag.direct_target;
+    if (is_new) {
+      entry = std::ranges::min_element(set, {}, &Entry::last_use);
+      journal_.keep(entry->address) = address;
     }
-    return *entry;
+    if (entry->reach != reach) journal_.keep(entry->reach) = reach;
+    return static_cast<u32>(&*entry - entries_.data());
   }
 
   u64 exchange(Entry& entry, bool is_new, u64 target) {
@@ -65,6 +66,8 @@ class TargetBuffer {
 
  private:
   static constexpr unsigned kWays = 4;
+  // In effect no direct branch has it: it would span 2 GB to the byte.
+  static constexpr u32 kIndirect = bit(31);
 
   std::vector<Entry> entries_;
   u64 set_mask_;

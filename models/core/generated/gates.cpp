@@ -42,7 +42,6 @@ void TimingWriter::fill() {
   mov(fetch_queue_, at(&pipeline_.front_end_.queue_.next_));
   mov(stamp_, at(&pipeline_.legs_.next_stamp_));
   mov(segment_, at(&pipeline_.last_segment_));
-  vmovdqa(retire_lane_, constant(kRetireLane));
 }
 
 void TimingWriter::write_gates() {
@@ -55,6 +54,8 @@ void TimingWriter::write_gates() {
   mov(rax, at(&pipeline_.legs_.next_code_));
   jmp(qword[rax]);
 
+  leave_joint_ = getCurr();
+  pop(rax);
   leave_ = getCurr();
   spill();
   for_each_cursor([&](const Reg64& held, const void* cursor) { mov(at(cursor), held); });
@@ -79,6 +80,7 @@ const u8* TimingWriter::write_call_out(Helper helper) {
   const Xbyak::Address host_stack = at(&pipeline_.legs_.host_stack_);
   const u8* const code = getCurr();
   spill();
+  vmovdqu(at(pipeline_.legs_.backlog_.data()), backlog_);
   mov(host_stack, rsp);
   and_(rsp, -16);
   lea(rdi, at(&pipeline_));
@@ -91,6 +93,7 @@ const u8* TimingWriter::write_call_out(Helper helper) {
   vmovd(low(scratch_), eax);
   vpbroadcastd(scratch_, low(scratch_));
   fill();
+  vmovdqu(backlog_, at(pipeline_.legs_.backlog_.data()));
   ret();
   return code;
 }

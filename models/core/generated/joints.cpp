@@ -11,13 +11,14 @@ const u8* TimingWriter::code_of(Joint joint) {
   return joints_.emplace_back(joint, write_joint(joint)).second;
 }
 
-// For a block, rsi has its first segment. For a leg, rsi has the last block's `in_first_btb_until`
+// For a block, rsi has its first segment, and before a leg's first, edx has the most ticks that the
+// leg can take. For a leg, rsi has the last block's `in_first_btb_until`
 // and the code comes back in rax.
 const u8* TimingWriter::write_joint(Joint joint) {
   const FrontEnd& front_end = pipeline_.front_end_;
   align(64);
   const u8* const code = getCurr();
-  if (joint.end != Joint::End::none) retire(joint);
+  joint.end == Joint::End::none ? leave_unless_in_time() : retire(joint);
   std::optional<std::size_t> if_surprised;
   if (joint.end >= Joint::End::branch) {
     vmovd(ptr[stamp_], low(retired_));
@@ -65,8 +66,7 @@ void TimingWriter::deliver_from_cache() {
   movzx(ecx, byte[of_segment(&Segment::queued)]);
   vpmaxsd(first, front_end_, ptr[fetch_queue_ + rcx * sizeof(Ticks) - sizeof(Ticks)]);
   vpaddd(front_end_, first, ptr[of_segment(&Segment::delivery_time)]);
-  vpaddd(first, first, ptr[of_segment(&Segment::rename_time)]);
-  vpmaxsd(first, first, front_end_);
+  vpaddd(first, first, ptr[of_segment(&Segment::cached_rename_time)]);
 }
 
 void TimingWriter::begin_segment() {
@@ -89,18 +89,11 @@ void TimingWriter::begin_segment() {
   vmovdqu(ptr[fetch_queue_ + pipeline_.front_end_.queue_.size_ * sizeof(Ticks)], renamed_);
   lea(fetch_queue_, ptr[fetch_queue_ + rcx * sizeof(Ticks)]);
 
-  // No group's work is more than the port time, so only the old backlog can delay the segment. The
-  // host can then find its maximum while it works out rename.
-  const Ymm& work = other_;
-  vpmovzxwd(work, ptr[of_segment(&Segment::port_work)]);
-  vpbroadcastd(scratch_, ptr[of_segment(&Segment::port_time)]);
-  vpsubd(scratch_, work, scratch_);
-  vpaddd(issued_, ports_, scratch_);
-  vpsignd(issued_, issued_, work);
-  latest_in_all_lanes(issued_);
-  vpmaxsd(issued_, issued_, renamed_);
+  latest_in_all_lanes(backlog_);
+  vpmaxsd(issued_, backlog_, renamed_);
+  vpmovzxwd(other_, ptr[of_segment(&Segment::port_work)]);
   vpmaxsd(ports_, ports_, renamed_);
-  vpaddd(ports_, ports_, work);
+  vpaddd(ports_, ports_, other_);
   ret();
 }
 
@@ -115,7 +108,9 @@ void TimingWriter::latest_in_all_lanes(const Ymm& lanes) {
 
 void TimingWriter::retire(Joint joint) {
   const Ymm& completed = scratch_;
-  vpermd(completed, retire_lane_, times_);
+  static_assert(kRetireLane == kLanes - 1);
+  vpshufd(completed, times_, 0b11'11'11'11);
+  vperm2i128(completed, completed, completed, 0x11);
   vpbroadcastd(other_, ptr[of_segment(&Segment::retire_time)]);
   vpaddd(retired_, retired_, other_);
   if (joint.uses_branch_unit) vpmaxsd(retired_, retired_, next_branch_retires_);
@@ -130,7 +125,8 @@ void TimingWriter::retire(Joint joint) {
   const Ymm& freed = other_;
   vpaddd(freed, retired_, constant(pipeline_.reuse_delay_));
   free_entries(reorder_buffer_, pipeline_.reorder_buffer_, &Segment::slots, joint.slots);
-  free_entries(load_queue_, pipeline_.load_queue_, &Segment::loads, joint.loads);
+  if (joint.loads != 0)
+    free_entries(load_queue_, pipeline_.load_queue_, &Segment::loads, joint.loads);
   if (joint.stores != 0) {
     vpmaxsd(freed, freed, lines_arrive_);
     free_entries(store_queue_, pipeline_.store_queue_, &Segment::stores, joint.stores);
@@ -179,6 +175,13 @@ void TimingWriter::take_branch() {
   vmovdqa(last_taken_, front_end_);
   vpand(next_branch_retires_, retired_, constant(-kCycle));
   vpaddd(next_branch_retires_, next_branch_retires_, constant(pipeline_.taken_retire_gap_));
+}
+
+void TimingWriter::leave_unless_in_time() {
+  vmovd(eax, low(retired_));
+  add(eax, edx);
+  cmp(eax, at(&pipeline_.legs_.end_time_));
+  jge(leave_joint_);
 }
 
 void TimingWriter::find_next_leg() {

@@ -8,6 +8,17 @@ constexpr unsigned kLowLanes = kLanes / 2;
 
 }  // namespace
 
+// For the joint that begins the segment: by when each group of ports would let it issue. No group's
+// work is more than the port time, so only the old backlog can delay it. The host can then find the
+// maximum while it works out rename.
+void TimingWriter::find_backlog(const Segment& segment) {
+  Times lead = in_all_lanes(kUnrelated);
+  for (unsigned group = 0; group < kLanes; ++group) {
+    if (segment.port_work[group] != 0) lead[group] = segment.port_work[group] - segment.port_time;
+  }
+  vpaddd(backlog_, ports_, constant(lead));
+}
+
 // `uses` begins with its block.
 void TimingWriter::write_segment(Cursor& cursor, Uses uses) {
   const Segment& segment = *cursor.segment;

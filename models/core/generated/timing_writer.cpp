@@ -40,14 +40,15 @@ std::vector<TimingWriter::Joint> TimingWriter::joints_of(std::span<isa::Block* c
     for (const Segment& segment : timing_of(*block).segments()) {
       const bool is_wide =
           segment.slots > kLanes || std::max(segment.loads, segment.stores) > kHalf;
+      const auto entries = [&](u8 count) -> u8 {
+        return is_wide ? kLanes : count != 0 ? kHalf : 0;
+      };
       joints.push_back({.end = segment.ends_with_fence ? fence : plain,
                         .next = Joint::Next::segment,
                         .uses_branch_unit = segment.ends_with_branch,
                         .slots = is_wide ? u8{Queue::kMostAtOnce} : u8{kLanes},
-                        .loads = is_wide ? u8{kLanes} : kHalf,
-                        .stores = is_wide               ? u8{kLanes}
-                                  : segment.stores != 0 ? kHalf
-                                                        : u8{0}});
+                        .loads = entries(segment.loads),
+                        .stores = entries(segment.stores)});
     }
     joints.back().next = Joint::Next::block;
     if (block->branch != BranchKind::none) joints.back().end = branch;
@@ -57,7 +58,8 @@ std::vector<TimingWriter::Joint> TimingWriter::joints_of(std::span<isa::Block* c
   return joints;
 }
 
-const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, Uses uses, bool ends_taken) {
+const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, Uses uses, bool ends_taken,
+                                  u64 most_cycles) {
   region.provide(kCode + getSize(), kMostLegBytes);
   const std::vector<Joint> joints = joints_of(blocks, ends_taken);
   std::vector<const u8*> routines(joints.size());
@@ -65,6 +67,7 @@ const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, Uses uses
 
   align(16);
   const u8* const code = getCurr();
+  mov(edx, ticks_of(most_cycles));
   auto joint = routines.begin();
   unsigned instructions = 0;
   for (const isa::Block* block : blocks) {
@@ -72,6 +75,7 @@ const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, Uses uses
     Cursor cursor = timed.start();
     mov(rsi, reinterpret_cast<u64>(cursor.segment));
     do {
+      find_backlog(*cursor.segment);
       call(*joint++);
       write_segment(cursor, uses.subspan(instructions));
     } while (!cursor.segment++->is_last);

@@ -28,8 +28,10 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
 
   explicit TimingWriter(Pipeline& pipeline);
 
-  // Returns the leg's code, which goes on to the next in LegTimer's list.
-  const u8* write_leg(std::span<isa::Block* const> blocks, Uses uses, bool ends_taken);
+  // Returns the leg's code, which goes on to the next in LegTimer's list. It leaves instead if the
+  // leg might not end in time.
+  const u8* write_leg(std::span<isa::Block* const> blocks, Uses uses, bool ends_taken,
+                      u64 most_cycles);
   // What ends that list.
   const u8* way_out() const { return leave_; }
   void run() const { enter_(); }
@@ -108,6 +110,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   void retire(Joint joint);
   void free_entries(const Reg64& next, const Queue& queue, u8 Segment::*count, unsigned most);
   void take_branch();
+  void leave_unless_in_time();
   void find_next_leg();
 
   // decoding.cpp: the legacy decoders.
@@ -135,6 +138,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   void find_oldest(const Cache& l1);
 
   // segments.cpp: a segment's own code.
+  void find_backlog(const Segment& segment);
   void write_segment(Cursor& cursor, Uses uses);
   void write_rare_ports(const Segment& segment, const Times* rare_work);
   void write_access(Cursor& cursor, Uses uses);
@@ -149,7 +153,8 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
 
   const Ymm scratch_ = ymm0, other_ = ymm1;
   const Ymm times_ = ymm2, renamed_ = ymm3, issued_ = ymm4;  // As in Pipeline::Flight.
-  const Ymm l1d_uses_ = ymm5, lines_arrive_ = ymm6, retire_lane_ = ymm7;
+  const Ymm l1d_uses_ = ymm5, lines_arrive_ = ymm6;
+  const Ymm backlog_ = ymm7;  // See `find_backlog`.
   const Ymm ports_ = ymm8, retired_ = ymm9, next_branch_retires_ = ymm10;
   // Of these, only the first lane counts.
   const Xmm rename_free_ = xmm11, front_end_ = xmm12, last_taken_ = xmm13, scheduler_free_ = xmm14,
@@ -160,8 +165,8 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   std::unordered_set<std::string_view> constants_;
 
   void (*enter_)() = nullptr;
-  const u8 *leave_ = nullptr, *fill_line_ = nullptr, *fetch_lines_ = nullptr, *divide_ = nullptr,
-           *surprise_ = nullptr;
+  const u8 *leave_ = nullptr, *leave_joint_ = nullptr, *fill_line_ = nullptr,
+           *fetch_lines_ = nullptr, *divide_ = nullptr, *surprise_ = nullptr;
   std::vector<std::pair<Joint, const u8*>> joints_;                 // A few dozen at most.
   std::array<const u8*, kMostAccessBytes + 1> loads_{}, stores_{};  // By size.
 };
