@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "common/cpuid.hpp"
@@ -13,8 +12,8 @@ class Environment {
   virtual ~Environment() = default;
 
   virtual u64 time_stamp() = 0;
-  // No value, or false, raises #GP.
-  virtual std::optional<u64> read_msr(u32 address) = 0;
+  // False raises #GP.
+  virtual bool read_msr(u32 address, u64& value) = 0;
   virtual bool write_msr(u32 address, u64 value) = 0;
   // Adds the model and its PMU to CPUID's answer. Usually only ring 0 sees this, so that a program
   // runs the same instructions on every design.

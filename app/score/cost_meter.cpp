@@ -58,11 +58,11 @@ CostMeter::CostMeter(const DriverEntryPoints& functions)
 }
 
 void CostMeter::note_what_to_heed() {
-  heeded_.fill(in_handler_[0].entry_point);
+  heeded_ = EntryPoints{} + in_handler_[0].entry_point;
   least_nesting_ = std::numeric_limits<i64>::min();
-  auto next = heeded_.begin();
+  unsigned next = 0;
   const auto heed = [&](const Stopwatch& watch) {
-    *next++ = watch.entry_point;
+    heeded_[next++] = watch.entry_point;
     if (watch.running()) least_nesting_ = std::max(least_nesting_, watch.nesting);
   };
   heed(pmi_);

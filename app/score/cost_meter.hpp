@@ -1,6 +1,8 @@
 // Times the PMI handler and the driver's functions from outside, by their branches.
 #pragma once
 
+#include <immintrin.h>
+
 #include <algorithm>
 #include <array>
 #include <string_view>
@@ -37,9 +39,8 @@ class CostMeter {
   // Most of the driver's branches are such, so this has no branch of its own on their kind.
   bool passes(BranchKind taken, u64 to) {
     const i64 nesting = nesting_ + kNestingChanges[static_cast<u8>(taken)];
-    bool is_heeded = nesting < least_nesting_;
-#pragma GCC unroll 5
-    for (const u64 entry_point : heeded_) is_heeded |= to == entry_point;
+    const auto is_entered = reinterpret_cast<__m256d>(heeded_ == to);
+    const bool is_heeded = nesting < least_nesting_ || _mm256_movemask_pd(is_entered) != 0;
     if (is_heeded && taken != BranchKind::none) return false;
     nesting_ = nesting;
     return true;
@@ -93,7 +94,8 @@ class CostMeter {
   i64 nesting_ = 0;  // Calls and traps, less returns.
 
   // Where a branch may start a watch, and the nesting below which one stops.
-  std::array<u64, 5> heeded_{};
+  using EntryPoints = u64 __attribute__((vector_size(4 * sizeof(u64))));
+  EntryPoints heeded_{};
   i64 least_nesting_ = 0;
 };
 

@@ -49,9 +49,11 @@ void read_msr(Cpu& cpu, const Op& op) {
   const auto address = read_gpr<u32>(cpu, kRcx);
   if (address == msr::kTimeStampCounter) return read_time_stamp(cpu, op);
   const u64* own = own_msr(cpu, address);
-  const std::optional<u64> value = own != nullptr ? *own : cpu.environment().read_msr(address);
-  if (!value) raise(op, vectors::kGeneralProtection);
-  write_edx_eax(cpu, *value);
+  u64 value = own != nullptr ? *own : 0;
+  if (own == nullptr && !cpu.environment().read_msr(address, value)) {
+    raise(op, vectors::kGeneralProtection);
+  }
+  write_edx_eax(cpu, value);
 }
 
 void write_msr(Cpu& cpu, const Op& op) {
@@ -75,13 +77,13 @@ void read_counter(Cpu& cpu, const Op& op) {
     raise(op, vectors::kGeneralProtection);
   }
   Environment& machine = cpu.environment();
-  std::optional<u64> value = machine.read_msr(
-      (number == index ? msr::kIntelCounters.counter : msr::kFixedCounters) + index);
-  if (!value && number == index) {
-    value = machine.read_msr(msr::kAmdCounters.counter + index * msr::kAmdCounters.stride);
+  const u32 intel = (number == index ? msr::kIntelCounters.counter : msr::kFixedCounters) + index;
+  const u32 amd = msr::kAmdCounters.counter + index * msr::kAmdCounters.stride;
+  u64 value = 0;
+  if (!machine.read_msr(intel, value) && (number != index || !machine.read_msr(amd, value))) {
+    raise(op, vectors::kGeneralProtection);
   }
-  if (!value) raise(op, vectors::kGeneralProtection);
-  write_edx_eax(cpu, *value);
+  write_edx_eax(cpu, value);
 }
 
 void read_xcr0(Cpu& cpu, const Op& op) {

@@ -21,12 +21,14 @@ struct Notes {
 struct Exit {
   u32 trace_word;
   const Entrance* entrance;
+  u64 target;
 };
 
 struct UnitPlan {
   u32 number;
   std::span<const Step> steps;
-  std::span<const Exit> exits;  // For each direct branch, then for falling off the end if it can.
+  std::span<const Exit> exits;    // For each direct branch, then for falling off the end if it can.
+  std::span<const Exit> guesses;  // The usual ways of its indirect branch, which need no look-up.
   // Where each step has its checks in the unit's first code, which fills these in.
   std::span<const u8*> checks;
   // Empty for that code. Later code goes over to it if the range of an anchor is not in the TLB.

@@ -167,14 +167,13 @@ void Translator::run_untimed(const Unit& first, u64 room) {
 // By sampling the trace, at a stride that is odd so as to fall in step with few loops.
 void Translator::find_hottest_units() {
   constexpr u64 kStrideOverThreshold = 10;
-  constexpr u32 kSightings = 8;
   for (; next_sighting_ < progress_.legs.size();
        next_sighting_ += kStrideOverThreshold * options_.threshold + 1) {
     const LegId id = progress_.legs[next_sighting_];
     Unit& unit = *unit_of_leg_[id.number()];
-    if (unit.sightings == kSightings) continue;
-    if (id.taken() != BranchKind::none) ++unit.sightings_by_site[legs_[id.number()].branches - 1];
-    if (++unit.sightings == kSightings) improve(unit);
+    if (unit.sightings == unit.sighted.size()) continue;
+    unit.sighted[unit.sightings] = id;
+    if (++unit.sightings == unit.sighted.size()) improve(unit);
   }
   next_sighting_ -= progress_.legs.size();
 }

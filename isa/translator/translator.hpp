@@ -18,6 +18,7 @@ namespace lbrsim::isa::translator {
 
 class CodeCache;
 struct Anchoring;
+struct Exit;
 struct Step;
 struct Unit;
 
@@ -45,7 +46,7 @@ struct Unit {
   // For writing it again, with anchors, once it has proved to be worth that.
   u32 first_leg = 0;
   u32 sightings = 0;
-  std::array<u8, kMaxLegBranches> sightings_by_site{};  // Those that were left by that branch.
+  std::array<LegId, 8> sighted{};
   std::vector<const u8*> checks;
 };
 
@@ -124,6 +125,8 @@ class Translator final : private BlockWatcher {
   bool gather(Block& first, Unit& unit, std::vector<Step>& steps);
   void add_direct_legs(Unit& unit, std::span<const Step> steps);
   void write(Unit& unit, std::span<const Step> steps, std::span<const Anchoring> anchorings);
+  Exit exit_of(u32 leg);
+  std::vector<Exit> usual_indirect_exits(const Unit& unit);
   void improve(Unit& unit);
   void regrow_units_before(const Block& block);
   u32 add_leg(Unit& unit, u64 to, unsigned instructions, BranchKind taken);

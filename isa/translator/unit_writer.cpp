@@ -254,6 +254,7 @@ class UnitWriter : public AccessWriter {
 
   // Sets kSpare to the edge to `target`.
   void find_edge(const Xbyak::Reg64& target) {
+    try_guesses(target);
     lea(spare_.cvt32(), ptr[target + EdgeTable::salt(unit_.number)]);
     and_(spare_, state(state_.edge_mask));
     shl(spare_.cvt32(), std::countr_zero(sizeof(Edge)));
@@ -274,17 +275,34 @@ class UnitWriter : public AccessWriter {
     jmp(compare);
   }
 
-  void follow_edge(const Step& step) {
+  // All that is left of an indirect branch once its way is known.
+  void finish_indirect(const Step& step) {
     if (step.way == Way::call) {
-      mov(state(state_.edge), spare_);
       push_return_address(step);
-      mov(spare_, state(state_.edge));
     } else if (step.way == Way::ret) {
       add(stack_, static_cast<u32>(sizeof(u64) + step.operand.constant));
     }
     note_stack_pointer();
     const bool loads_target = step.operand.kind == Operand::Kind::memory || step.way == Way::ret;
     if (notes_.memory_uses && loads_target) push(state(state_.target_source));
+  }
+
+  void try_guesses(const Xbyak::Reg64& target) {
+    for (const Exit& guess : unit_.guesses) {
+      mov(spare_, guess.target);
+      cmp(target, spare_);
+      const std::size_t if_other = jump_if(kNotEqual);
+      finish_indirect(unit_.steps[index_]);
+      leave_by(guess, kSavedFlags);
+      land(if_other);
+      anchor_at_hand_ = kNoRegister;
+    }
+  }
+
+  void follow_edge(const Step& step) {
+    if (step.way == Way::call) mov(state(state_.edge), spare_);
+    finish_indirect(step);
+    if (step.way == Way::call) mov(spare_, state(state_.edge));
     push(qword[spare_ + offsetof(Edge, trace_word)]);
     if (notes_.memory_uses) pop(qword[timed_leg()]);
     mov(spare_, qword[spare_ + offsetof(Edge, entrance)]);

@@ -108,11 +108,31 @@ void Translator::write(Unit& unit, std::span<const Step> steps,
   std::vector<Exit> exits;
   for (u32 number = unit.first_leg; number < legs_.size() && unit_of_leg_[number] == &unit;
        ++number) {
-    const Leg& leg = legs_[number];
-    if (is_indirect(leg.taken)) break;
-    exits.push_back({TraceWord::of(number, leg), &entrance_at(leg.to)});
+    if (is_indirect(legs_[number].taken)) break;
+    exits.push_back(exit_of(number));
   }
-  unit.code = code_->write({unit.number, steps, exits, unit.checks, anchorings});
+  unit.code = code_->write(
+      {unit.number, steps, exits, usual_indirect_exits(unit), unit.checks, anchorings});
+}
+
+Exit Translator::exit_of(u32 leg) {
+  return {TraceWord::of(leg, legs_[leg]), &entrance_at(legs_[leg].to), legs_[leg].to};
+}
+
+// Those that were sighted more than once, the commonest first.
+std::vector<Exit> Translator::usual_indirect_exits(const Unit& unit) {
+  const auto sighted = std::span(unit.sighted).first(unit.sightings);
+  std::vector<Exit> exits;
+  for (auto times = std::ssize(sighted); times > 1; --times) {
+    for (auto id = sighted.begin(); id != sighted.end(); ++id) {
+      if (is_indirect(id->taken()) &&
+          std::ranges::count(sighted, id->bits, &LegId::bits) == times &&
+          std::ranges::find(sighted, id->bits, &LegId::bits) == id) {
+        exits.push_back(exit_of(id->number()));
+      }
+    }
+  }
+  return exits;
 }
 
 // It has just run, so the CPU is in its ring.
@@ -123,7 +143,9 @@ void Translator::improve(Unit& unit) {
   plan_flags(steps);
   u32 arrivals = unit.sightings;
   for (std::size_t site = 0; site < unit.sites.size(); ++site) {
-    const u32 taken = unit.sightings_by_site[site];
+    const auto taken = static_cast<u32>(std::ranges::count_if(unit.sighted, [&](LegId id) {
+      return id.taken() != BranchKind::none && legs_[id.number()].branches == site + 1;
+    }));
     steps[unit.sites[site].instructions - 1].is_seldom_taken = 2 * taken <= arrivals;
     arrivals -= taken;
   }

@@ -14,10 +14,7 @@ Cache::Cache(const CacheConfig& config, Cache* next, unsigned memory_latency,
       prefetch_lines_(prefetch_lines),
       next_(next),
       bytes_(u64{config.kilobytes} * 1024) {
-  storage_.resize(u64{set_mask_ + 1} * set_size_ / kLanes);
-  for (u64 group = 0; group < storage_.size(); group += kGroupSize / kLanes) {
-    storage_[group] = in_all_lanes(-1);
-  }
+  storage_.resize(u64{set_mask_ + 1} * set_size_ / kGroupSize);
   fields_ = reinterpret_cast<i32*>(storage_.data());
   for (u32 way = 0; way < kMaxWays; ++way) {
     way_numbers_[way / kLanes][way % kLanes] = way < ways_ ? static_cast<i32>(way) : -1;
@@ -48,10 +45,7 @@ void Cache::prefetch_after(u32 line, Ticks time) {
 }
 
 void Cache::move_epoch(Ticks by) {
-  for (u64 group = 0; group < storage_.size(); group += kGroupSize / kLanes) {
-    Times& arrivals = storage_[group + kArrival / kLanes];
-    arrivals = later(arrivals - by, Times{});
-  }
+  for (Group& group : storage_) group.arrivals = later(group.arrivals - by, Times{});
 }
 
 }  // namespace lbrsim::core

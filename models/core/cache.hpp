@@ -61,6 +61,9 @@ class Cache {
   static constexpr u32 kArrival = 2 * kLanes;
   static constexpr u32 kRequested = 3 * kLanes;  // By the level above, and not merely prefetched.
   static constexpr u32 kGroupSize = 4 * kLanes;
+  struct alignas(kGroupSize * sizeof(i32)) Group {
+    Times lines = in_all_lanes(-1), last_uses{}, arrivals{}, requested{};
+  };
   // Lines unused for longer than this many accesses count as equally old.
   static constexpr u32 kOldest = (1U << 31) / kMaxWays - 1;
 
@@ -78,6 +81,7 @@ class Cache {
   [[gnu::always_inline]] Place find(u32 line) const {
     const Place set = set_of(line);
     for (u64 group = 0;;) {
+      __builtin_prefetch(set + group + kArrival);
       const unsigned found = lanes_where(load_lanes(set + group) == static_cast<i32>(line));
       if (found != 0) return set + group + std::countr_zero(found);
       if ((group += kGroupSize) == set_size_) return nullptr;
@@ -105,7 +109,7 @@ class Cache {
   void prefetch_after(u32 line, Ticks time);
 
   std::array<Times, kMaxWays / kLanes> way_numbers_;  // Negative beyond the last way.
-  std::vector<Times> storage_;
+  std::vector<Group> storage_;
   i32* fields_;
   u32 uses_ = kOldest;
   u32 ways_;

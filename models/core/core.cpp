@@ -214,10 +214,8 @@ void Core::break_at(u64 address, std::function<void()> action) {
   if (translators_[0] != nullptr) translators_[0]->avoid(address);
 }
 
-std::optional<u64> Core::read_msr(u32 address) {
-  u64 value = 0;
-  if (!access_msr(tlm::TLM_READ_COMMAND, address, value)) return std::nullopt;
-  return value;
+bool Core::read_msr(u32 address, u64& value) {
+  return access_msr(tlm::TLM_READ_COMMAND, address, value);
 }
 
 bool Core::write_msr(u32 address, u64 value) {

@@ -130,7 +130,7 @@ class Core : public sc_core::sc_module, private isa::Environment {
   void supervise();
 
   u64 time_stamp() override { return now(); }
-  std::optional<u64> read_msr(u32 address) override;
+  bool read_msr(u32 address, u64& value) override;
   bool write_msr(u32 address, u64 value) override;
   void identify(u32 leaf, u32 subleaf, CpuidResult& answer) override;
   u32 read_port(u16 port, unsigned bytes) override;

@@ -129,13 +129,13 @@ std::size_t LegTimer::time_by_code(std::span<const LegId> ids) {
     const Code& code = code_of_leg[ids[count].number()];
     if (((left - code.cost) & Cost::kSigns) != 0) break;
     left -= code.cost;
-    codes_[count] = code.start;
+    codes_[count] = code;
   }
 
-  codes_[count] = writer_->way_out();
+  codes_[count].start = writer_->way_out();
   next_code_ = codes_.data();
   writer_->run();
-  for (const u8* const* const reached = next_code_; &codes_[count] != reached;) {
+  for (const Listed* const reached = next_code_; &codes_[count] != reached;) {
     left += code_of_leg[ids[--count].number()].cost;
   }
   pipeline_.top_down_.retiring += (room - left) & Cost::kMostRenameTime;
@@ -196,7 +196,8 @@ void LegTimer::write_code(LegId id, std::span<isa::Block* const> blocks) {
   // The legs of an indirect branch differ only in their targets.
   Code& code = written_[{unit.number, blocks.size(), ends_taken}];
   if (code.start == nullptr) {
-    code = {writer_->write_leg(blocks, unit.uses, ends_taken, cycles),
+    code = {{writer_->write_leg(blocks, unit.uses, ends_taken, cycles),
+             timing_of(*blocks.front()).start().segment},
             Cost::of(cycles, segments, rename_time)};
   }
   code_of_leg_[id.number()] = code;

@@ -26,6 +26,7 @@ namespace lbrsim::core {
 
 class Pipeline;
 class TimingWriter;
+struct Segment;
 
 class LegTimer {
  public:
@@ -64,8 +65,12 @@ class LegTimer {
     }
   };
 
-  struct Code {
+  struct Listed {
     const u8* start = nullptr;
+    const Segment* first_segment = nullptr;
+  };
+
+  struct Code : Listed {
     u64 cost = Cost::kUnknown;
   };
 
@@ -81,7 +86,7 @@ class LegTimer {
   void await_surprise();
 
   // How far the run has been timed. The timing code moves these too.
-  const u8* const* next_code_ = nullptr;
+  const Listed* next_code_ = nullptr;
   const u64* next_uses_ = nullptr;
   Stamp* next_stamp_ = nullptr;
   const Stamp* surprise_ends_at_ = nullptr;  // Where `next_stamp_` is after the next surprise.
@@ -113,7 +118,7 @@ class LegTimer {
 
   std::vector<Surprise> surprises_, repeated_surprises_;
   std::array<isa::MemoryUse, isa::kMaxBlockInstructions> block_uses_;
-  std::array<const u8*, Queue::kTakesBetweenRewinds + 1> codes_;
+  std::array<Listed, Queue::kTakesBetweenRewinds + 2> codes_;
   std::array<Stamp, kMostInRun> stamps_;
 };
 

@@ -29,12 +29,13 @@ bool enables_every_byte(const tlm::tlm_generic_payload& transaction) {
 void MsrBank::add(Msr msr) {
   const Msr& added = registers_.try_emplace(msr.address, msr).first->second;
   for (u32 index = 0; index < msr.count; ++index) {
-    const auto [slot, is_new] =
-        slots_.try_emplace(msr.address + index * msr.stride, Slot{&added, index});
-    if (!is_new) {
-      throw Error("the MSRs " + std::string(msr.name) + " and " +
-                  std::string(slot->second.msr->name) + " have the same address");
+    const u32 address = msr.address + index * msr.stride;
+    Slot& slot = slots_[address / kNeighbours][address % kNeighbours];
+    if (slot.msr != nullptr) {
+      throw Error("the MSRs " + std::string(msr.name) + " and " + std::string(slot.msr->name) +
+                  " have the same address");
     }
+    slot = {&added, index};
   }
 }
 
@@ -43,13 +44,14 @@ void MsrBank::transport(tlm::tlm_generic_payload& transaction) const {
 }
 
 tlm::tlm_response_status MsrBank::respond(const tlm::tlm_generic_payload& transaction) const {
-  const auto slot = slots_.find(transaction.get_address());
-  if (slot == slots_.end()) return tlm::TLM_ADDRESS_ERROR_RESPONSE;
+  const auto row = slots_.find(transaction.get_address() / kNeighbours);
+  const auto [msr, index] =
+      row != slots_.end() ? row->second[transaction.get_address() % kNeighbours] : Slot{};
+  if (msr == nullptr) return tlm::TLM_ADDRESS_ERROR_RESPONSE;
   if (transaction.get_command() == tlm::TLM_IGNORE_COMMAND) return tlm::TLM_OK_RESPONSE;
   if (!is_one_word(transaction)) return tlm::TLM_BURST_ERROR_RESPONSE;
   if (!enables_every_byte(transaction)) return tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE;
 
-  const auto& [msr, index] = slot->second;
   if (msr->is_present && !msr->is_present(index)) return tlm::TLM_GENERIC_ERROR_RESPONSE;
   bool accepted = false;
   u64 value = 0;

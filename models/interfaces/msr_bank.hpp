@@ -4,6 +4,7 @@
 
 #include <tlm_core/tlm_2/tlm_generic_payload/tlm_gp.h>
 
+#include <array>
 #include <functional>
 #include <map>
 #include <string_view>
@@ -38,14 +39,16 @@ class MsrBank {
 
  private:
   struct Slot {
-    const Msr* msr;
-    u32 index;
+    const Msr* msr = nullptr;
+    u32 index = 0;
   };
+  // Neighbours are read one after another, so they lie together.
+  static constexpr u32 kNeighbours = 32;
 
   tlm::tlm_response_status respond(const tlm::tlm_generic_payload& transaction) const;
 
   std::map<u32, Msr> registers_;
-  std::unordered_map<u64, Slot> slots_;
+  std::unordered_map<u64, std::array<Slot, kNeighbours>> slots_;
 };
 
 // Fills in a transaction that reads into `value` or writes from it.

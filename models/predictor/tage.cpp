@@ -23,8 +23,7 @@ constexpr u32 kNewStates = bit(kWeaklyNotTaken) | bit(kWeaklyTaken);
 unsigned longest(unsigned tables) { return std::bit_width(tables) - 1; }
 
 // Eight plain loads beat the gather instruction on most hosts.
-[[gnu::always_inline]] inline Lanes gather(const u32* entries,
-                                           const std::array<u32, kLanes>& slots) {
+[[gnu::always_inline]] inline Lanes gather(const u32* entries, const u32* slots) {
   const auto four = [&](unsigned lane) {
     const auto at = [&](unsigned next) { return static_cast<int>(entries[slots[lane + next]]); };
     const __m128i two = _mm_insert_epi32(_mm_cvtsi32_si128(at(0)), at(1), 1);
@@ -33,11 +32,11 @@ unsigned longest(unsigned tables) { return std::bit_width(tables) - 1; }
   return reinterpret_cast<Lanes>(_mm256_set_m128i(four(4), four(0)));
 }
 
-// By the top bit of each lane.
+// By the top bit of each lane. GCC's intrinsic would first compare that with 0.
 Lanes choose(__m256i condition, Lanes if_set, Lanes otherwise) {
-  return reinterpret_cast<Lanes>(_mm256_blendv_ps(reinterpret_cast<__m256>(otherwise),
-                                                  reinterpret_cast<__m256>(if_set),
-                                                  reinterpret_cast<__m256>(condition)));
+  Lanes chosen;
+  asm("vblendvps %3, %2, %1, %0" : "=x"(chosen) : "x"(otherwise), "x"(if_set), "x"(condition));
+  return chosen;
 }
 
 }  // namespace
@@ -86,11 +85,17 @@ void Tage::predict_each(const Conditionals& branches, std::vector<u32>& wrong) {
   journal_.keep(trust_in_new_entries_);
   journal_.keep(allocations_);
   const HistoryHashes::Branch first = history_.follow(branches);
-  for (u64 place = 0; place < branches.count; place += kLanes) {
-    const Lanes keys = load_lanes(branches.keys + place);
-    search(first + place, load_lanes(branches.seeds + place), keys);
-    unsigned to_come = low_bits(std::min<u64>(branches.count - place, kLanes));
-    for (changed_lanes_ = unsettled_lanes(keys); (changed_lanes_ & to_come) != 0;) {
+  for (u64 place = 0; place < branches.count; place += kRow) {
+    const u64 count = std::min<u64>(branches.count - place, kRow);
+    const auto keys = [&](unsigned lane) { return load_lanes(branches.keys + place + lane); };
+    for (unsigned lane = 0; lane < count; lane += kLanes) {
+      search(first + place + lane, load_lanes(branches.seeds + place + lane), keys(lane), lane);
+    }
+    changed_lanes_ = 0;
+    for (unsigned lane = 0; lane < count; lane += kLanes) {
+      changed_lanes_ |= u64{unsettled_lanes(keys(lane), lane)} << lane;
+    }
+    for (u64 to_come = low_bits(count); (changed_lanes_ & to_come) != 0;) {
       const unsigned lane = std::countr_zero(changed_lanes_ & to_come);
       to_come &= ~low_bits(lane + 1);
       const auto branch = static_cast<u32>(place + lane);
@@ -100,26 +105,26 @@ void Tage::predict_each(const Conditionals& branches, std::vector<u32>& wrong) {
 }
 
 [[gnu::always_inline]] inline void Tage::search(HistoryHashes::Branch first, Lanes seeds,
-                                                Lanes keys) {
+                                                Lanes keys, unsigned lane) {
   const Lanes index_shift = Lanes{} + index_shift_, tag_shift = 32 - index_shift;
-  store_lanes(slots_[0].data(), keys & base_mask_);
+  store_lanes(&slots_[0][lane], keys & base_mask_);
 #pragma GCC unroll kTables
   for (unsigned table = 1; table < kTables; ++table) {
     const Lanes mixed = first.hashes(lengths_[table]) + seeds;
-    store_lanes(slots_[table].data(), (mixed >> index_shift) + table_starts_[table]);
-    store_lanes(tags_[table].data(), mixed << tag_shift & kTagMask);
+    store_lanes(&slots_[table][lane], (mixed >> index_shift) + table_starts_[table]);
+    store_lanes(&tags_[table][lane], mixed << tag_shift & kTagMask);
   }
 }
 
-[[gnu::noinline]] unsigned Tage::unsettled_lanes(Lanes keys) const {
+[[gnu::noinline]] unsigned Tage::unsettled_lanes(Lanes keys, unsigned lane) const {
   const u32* const entries = entries_.data();
-  Lanes provider = gather(entries, slots_[0]), runner_up = provider;
+  Lanes provider = gather(entries, &slots_[0][lane]), runner_up = provider;
 #pragma GCC unroll kTables
   for (unsigned table = 1; table < kTables; ++table) {
-    const Lanes found = gather(entries, slots_[table]);
+    const Lanes found = gather(entries, &slots_[table][lane]);
     const __m256i hit =
         _mm256_cmpeq_epi16(reinterpret_cast<__m256i>(found),
-                           reinterpret_cast<__m256i>(load_lanes(tags_[table].data())));
+                           reinterpret_cast<__m256i>(load_lanes(&tags_[table][lane])));
     runner_up = choose(hit, provider, runner_up);
     provider = choose(hit, found, provider);
   }
@@ -129,10 +134,15 @@ void Tage::predict_each(const Conditionals& branches, std::vector<u32>& wrong) {
   return lanes_where((~(as_if_taken | (uncontested & ~kCounterField)) & kStateField) != 0);
 }
 
-[[gnu::always_inline]] inline u32& Tage::change(unsigned table, unsigned lane) {
+[[gnu::always_inline]] inline void Tage::change(unsigned table, unsigned lane, u32 entry) {
   const u32 slot = slots_[table][lane];
-  changed_lanes_ |= lanes_where(load_lanes(slots_[table].data()) == slot);
-  return journal_.keep(entries_[slot]);
+  u64 lanes = 0;
+#pragma GCC unroll kRow
+  for (unsigned first = 0; first < kRow; first += kLanes) {
+    lanes |= u64{lanes_where(load_lanes(&slots_[table][first]) == slot)} << first;
+  }
+  changed_lanes_ |= lanes & -u64{entries_[slot] != entry};
+  journal_.keep(entries_[slot]) = entry;
 }
 
 // Returns whether the prediction was right.
@@ -147,10 +157,11 @@ bool Tage::learn(unsigned lane, bool taken) {
   const bool contested =
       ((entry(provider) ^ entry(longest((hits ^ 1U << provider) | 1))) & kWeaklyTaken) != 0;
 
-  u32& provided = change(provider, lane);
+  const u32 provided = entry(provider);
   const unsigned state = provided & kStateField;
   bool is_right = (state >= kWeaklyTaken) == taken;
-  provided = (provided & kTagField) | next_states_[state << 2 | contested << 1 | taken];
+  change(provider, lane,
+         (provided & kTagField) | next_states_[state << 2 | contested << 1 | taken]);
   const bool is_doubtful = (contested & kNewStates >> state) != 0;
   const bool overruled = is_doubtful & (trust_in_new_entries_ < 0);
   trust_in_new_entries_ =
@@ -168,12 +179,11 @@ void Tage::allocate(unsigned lane, bool taken, unsigned provider) {
   const bool skip = (++allocations_ * Conditionals::kMixer) >> 62 == 0;
   table += skip & (table < kTables - 1);
   for (; table < kTables; ++table) {
-    u32& candidate = change(table, lane);
+    const u32 candidate = entries_[slots_[table][lane]];
     if (candidate % kUsefulness == 0) {
-      candidate = (taken ? kWeaklyTaken : kWeaklyNotTaken) | tags_[table][lane];
-      return;
+      return change(table, lane, (taken ? kWeaklyTaken : kWeaklyNotTaken) | tags_[table][lane]);
     }
-    --candidate;
+    change(table, lane, candidate - 1);
   }
 }
 

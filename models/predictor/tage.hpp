@@ -22,15 +22,18 @@ class Tage {
  private:
   static constexpr unsigned kTables = 9;
 
-  void search(HistoryHashes::Branch first, Lanes seeds, Lanes keys);
-  unsigned unsettled_lanes(Lanes keys) const;
+  // A longer row spares the host mispredicted branches, but more of it looks at changed entries.
+  static constexpr unsigned kRow = 4 * kLanes;
+
+  void search(HistoryHashes::Branch first, Lanes seeds, Lanes keys, unsigned lane);
+  unsigned unsettled_lanes(Lanes keys, unsigned lane) const;
   bool learn(unsigned lane, bool taken);
   void allocate(unsigned lane, bool taken, unsigned provider);
-  u32& change(unsigned table, unsigned lane);
+  void change(unsigned table, unsigned lane, u32 entry);
 
-  // Where eight branches in a row look in each table, and for what.
-  alignas(Lanes) std::array<std::array<u32, kLanes>, kTables> slots_{}, tags_{};
-  unsigned changed_lanes_ = 0;  // Those of them that look at an entry which has since changed.
+  // Where the branches of a row look in each table, and for what.
+  alignas(Lanes) std::array<std::array<u32, kRow>, kTables> slots_{}, tags_{};
+  u64 changed_lanes_ = 0;  // Those of them that look at an entry which has since changed.
 
   Journal& journal_;
   HistoryHashes history_;

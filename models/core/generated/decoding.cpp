@@ -3,12 +3,14 @@
 
 namespace lbrsim::core {
 
-void TimingWriter::write_decoding(Joint::Next next, const u8* from_cache) {
+void TimingWriter::write_decoding() {
   const FrontEnd& front_end = pipeline_.front_end_;
-  if (next == Joint::Next::segment) {
-    vmovd(eax, front_end_);
-    return decode();
-  }
+  decode_segment_ = getCurr();
+  vmovd(eax, front_end_);
+  decode();
+
+  align(64);
+  decode_block_ = getCurr();
   mov(rcx, at(&front_end.uop_fills_));
   xor_(eax, eax);
   cmp(rcx, ptr[of_block(&TimedBlock::cached_until)]);
@@ -23,7 +25,8 @@ void TimingWriter::write_decoding(Joint::Next next, const u8* from_cache) {
 
   land(if_handed_back);
   mov(at(&front_end.is_decoding_), al);
-  jmp(from_cache);
+  deliver_from_cache();
+  begin_segment();
 
   for (const std::size_t jump : if_missed) land(jump);
   vmovd(front_end_, eax);

@@ -13,11 +13,12 @@ const u8* TimingWriter::code_of(Joint joint) {
 
 // For a block, rsi has its first segment, and before a leg's first, edx has the most ticks that the
 // leg can take. For a leg, rsi has the last block's `in_first_btb_until`
-// and the code comes back in rax.
+// and the code comes back in r11.
 const u8* TimingWriter::write_joint(Joint joint) {
   const FrontEnd& front_end = pipeline_.front_end_;
   align(64);
   const u8* const code = getCurr();
+  if (joint.next == Joint::Next::leg) find_next_leg();
   joint.end == Joint::End::none ? leave_unless_in_time() : retire(joint);
   std::optional<std::size_t> if_surprised;
   if (joint.end >= Joint::End::branch) {
@@ -30,7 +31,7 @@ const u8* TimingWriter::write_joint(Joint joint) {
 
   const u8* const steered = getCurr();
   if (joint.next == Joint::Next::leg) {
-    find_next_leg();
+    ret();
   } else {
     movzx(eax, byte[place_of(&front_end.is_decoding_)]);
     neg(rax);
@@ -41,18 +42,17 @@ const u8* TimingWriter::write_joint(Joint joint) {
     } else {
       lea(segment_, ptr[segment_ + sizeof(Segment)]);
     }
-    const std::size_t if_decoding = jump_if(joint.next == Joint::Next::block ? kAbove : kNotEqual);
-    const u8* const from_cache = getCurr();
+    joint.next == Joint::Next::block ? ja(decode_block_) : jnz(decode_segment_);
     deliver_from_cache();
     begin_segment();
-    land(if_decoding);
-    write_decoding(joint.next, from_cache);
   }
 
   if (if_surprised) {
     land(*if_surprised);
     push(rsi);
+    push(r11);
     call(surprise_);
+    pop(r11);
     pop(rsi);
     jmp(steered);
   }
@@ -184,12 +184,15 @@ void TimingWriter::leave_unless_in_time() {
   jge(leave_joint_);
 }
 
+// Early, as the host will often have guessed wrong, and a leg ahead for the data.
 void TimingWriter::find_next_leg() {
   mov(rcx, at(&pipeline_.legs_.next_code_));
-  add(rcx, sizeof(void*));
+  add(rcx, sizeof(LegTimer::Listed));
   mov(at(&pipeline_.legs_.next_code_), rcx);
-  mov(rax, ptr[rcx]);
-  ret();
+  mov(r11, ptr[rcx]);
+  mov(rdx, ptr[rcx + sizeof(LegTimer::Listed) + offsetof(LegTimer::Listed, first_segment)]);
+  prefetcht0(ptr[rdx - kLineBytes]);
+  prefetcht0(ptr[rdx]);
 }
 
 }  // namespace lbrsim::core

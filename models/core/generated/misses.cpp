@@ -44,13 +44,16 @@ const u8* TimingWriter::write_fill_line() {
   vpbroadcastd(scratch_, low(scratch_));
   compare_with_tlb(unit.tlb_);
   jne(give_up);
+  find_set(rdi, l2);
+  for (u32 part = kLineBytes; part < l2.set_size_ * sizeof(i32); part += kLineBytes) {
+    prefetcht0(ptr[rdi + part]);
+  }
   find_set(rdx, l1);
   for (u32 group = 0; group < l1.set_size_; group += Cache::kGroupSize) {
     vpcmpeqd(other_, scratch_, field(rdx, group));
     vptest(other_, other_);
     jnz(give_up);
   }
-  find_set(rdi, l2);
   std::vector<std::size_t> if_found;
   for (u32 group = 0; group < l2.set_size_; group += Cache::kGroupSize) {
     if (group != 0) add(rdi, Cache::kGroupSize * sizeof(i32));

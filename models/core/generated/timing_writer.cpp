@@ -15,6 +15,7 @@ void TimingWriter::clear() {
   setSize(0);
   write_gates();
   write_accesses();
+  write_decoding();
 }
 
 Xbyak::RegExp TimingWriter::place_of(const void* part) const {
@@ -84,7 +85,7 @@ const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, Uses uses
   if (const unsigned words = words_of(uses, instructions)) sub(uses_, words * sizeof(u64));
   if (ends_taken) mov(rsi, reinterpret_cast<u64>(&timing_of(*blocks.back()).in_first_btb_until));
   call(*joint);
-  jmp(rax);
+  jmp(r11);
   return code;
 }
 

@@ -114,7 +114,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   void find_next_leg();
 
   // decoding.cpp: the legacy decoders.
-  void write_decoding(Joint::Next next, const u8* from_cache);
+  void write_decoding();
   void count_decoding();
   void start_decoders();
   std::vector<std::size_t> fetch_lines();
@@ -167,6 +167,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   void (*enter_)() = nullptr;
   const u8 *leave_ = nullptr, *leave_joint_ = nullptr, *fill_line_ = nullptr,
            *fetch_lines_ = nullptr, *divide_ = nullptr, *surprise_ = nullptr;
+  const u8 *decode_block_ = nullptr, *decode_segment_ = nullptr;
   std::vector<std::pair<Joint, const u8*>> joints_;                 // A few dozen at most.
   std::array<const u8*, kMostAccessBytes + 1> loads_{}, stores_{};  // By size.
 };

@@ -79,9 +79,10 @@ std::optional<Fault> Computer::run_block_translated() {
   return progress.fault;
 }
 
-std::optional<u64> Computer::read_msr(u32 address) {
-  if (!msrs.contains(address)) return std::nullopt;
-  return msrs[address];
+bool Computer::read_msr(u32 address, u64& value) {
+  if (!msrs.contains(address)) return false;
+  value = msrs[address];
+  return true;
 }
 
 bool Computer::write_msr(u32 address, u64 value) {

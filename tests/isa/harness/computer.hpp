@@ -49,7 +49,7 @@ class Computer : Environment {
 
  private:
   u64 time_stamp() override { return kTimeStamp; }
-  std::optional<u64> read_msr(u32 address) override;
+  bool read_msr(u32 address, u64& value) override;
   bool write_msr(u32 address, u64 value) override;
   void identify(u32 leaf, u32 subleaf, CpuidResult& answer) override;
 
