@@ -37,7 +37,7 @@ struct LegId {
     return {number << kKindBits | static_cast<u32>(taken)};
   }
 
-  u32 number() const { return bits >> kKindBits; }
+  u64 number() const { return u64{bits} >> kKindBits; }
   BranchKind taken() const { return static_cast<BranchKind>(bits & kKindMask); }
 
   u32 bits;

@@ -64,7 +64,7 @@ class CodeCache {
   u64* trace_top() { return reinterpret_cast<u64*>(memory_.at(kTraceEnd)); }
 
   static constexpr u64 kMostLegsInARun = 1 << 14;
-  static constexpr u64 kTraceEnd = bit(19);
+  static constexpr u64 kTraceEnd = bit(20);
 
  private:
   Cpu& cpu_;

@@ -9,7 +9,7 @@ namespace lbrsim::isa::translator {
 // What translated code reads and writes beside the guest's registers. It lies in the Cpu so that
 // one host register reaches both.
 struct State {
-  static constexpr u32 kMostTimed = 8192;  // Instructions in a run.
+  static constexpr u32 kMostTimed = 16000;  // Instructions in a run.
   static constexpr unsigned kOffsetBits = 16;
   static_assert(kMostTimed * sizeof(u32) < bit(kOffsetBits));
 

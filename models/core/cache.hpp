@@ -81,7 +81,6 @@ class Cache {
   [[gnu::always_inline]] Place find(u32 line) const {
     const Place set = set_of(line);
     for (u64 group = 0;;) {
-      __builtin_prefetch(set + group + kArrival);
       const unsigned found = lanes_where(load_lanes(set + group) == static_cast<i32>(line));
       if (found != 0) return set + group + std::countr_zero(found);
       if ((group += kGroupSize) == set_size_) return nullptr;

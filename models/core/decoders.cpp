@@ -28,7 +28,7 @@ class Stage {
     used_ = used_ + places < width_ ? used_ + places : 0;
   }
 
-  Passage passage() const { return {static_cast<u8>(cycles_), static_cast<u8>(used_)}; }
+  Passage passage() const { return {static_cast<u8>(used_), static_cast<u8>(cycles_)}; }
 
  private:
   unsigned width_;

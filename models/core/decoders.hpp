@@ -12,8 +12,8 @@ struct MicroOps;
 // How some instructions pass one of the two stages. A stage's state is the number of places that
 // are used in a cycle which it has begun; zero means that the next instruction begins a new one.
 struct Passage {
-  u8 cycles;  // Those that it begins.
   u8 state_after;
+  u8 cycles;  // Those that it begins. In this order, the two as one word are ticks plus the state.
 };
 
 // By the state in which the instructions find each stage.

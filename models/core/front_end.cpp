@@ -17,8 +17,8 @@ FrontEnd::FrontEnd(const Config& config, Cache& l2, Tlb& shared_tlb)
 // The decoders, once started, hand back to the micro-op cache only after a branch.
 void FrontEnd::fetch_bytes(const TimedBlock& timed) {
   if (is_cached(timed)) {
-    is_decoding_ = !passed_branch_;
-    if (!is_decoding_) return;
+    decoding_.goes_on = !decoding_.passed_branch;
+    if (!decoding_.goes_on) return;
   } else if (++timed.decodings == uop_cache_.fill_after) {
     timed.decodings = 0;
     timed.cached_until = uop_fills_ + uop_cache_.size;
@@ -26,14 +26,12 @@ void FrontEnd::fetch_bytes(const TimedBlock& timed) {
   }
 
   time_ = std::max(time_, queue_.last_free());
-  if (!is_decoding_ || timed.address != decoded_up_to_) predecode_state_ = decode_state_ = 0;
-  if (!is_decoding_) {
+  if (!decoding_.goes_on || timed.decoding.end - timed.bytes != decoding_.end) states_ = {};
+  if (!decoding_.goes_on) {
     if (uop_cache_.size != 0) time_ += ticks_of(uop_cache_.switch_cycles);
     predecoded_ = time_;
   }
-  is_decoding_ = true;
-  passed_branch_ = timed.has_branch;
-  decoded_up_to_ = timed.address + timed.bytes;
+  decoding_ = timed.decoding;
   decoded_instructions_ += timed.instructions;
   fetch_lines(timed);
 }
@@ -48,6 +46,8 @@ void FrontEnd::fetch_lines(const TimedBlock& timed) {
   for (u32 line = timed.first_line; line != timed.last_line;) {
     arrival = std::max(arrival, l1i_.access(++line, translated, timed.last_line_place));
   }
+  // Timing code can follow only two lines.
+  if (timed.last_line - timed.first_line > 1) timed.last_line_place = timed.first_line_place;
   if (arrival > time_) predecoded_ = time_ = arrival;
 }
 

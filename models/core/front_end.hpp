@@ -21,7 +21,7 @@ class FrontEnd {
   Ticks time() const { return time_; }
 
   void fetch(const TimedBlock& timed) {
-    if (!is_cached(timed) | is_decoding_) [[unlikely]] {
+    if (!is_cached(timed) | decoding_.goes_on) [[unlikely]] {
       fetch_bytes(timed);
     }
   }
@@ -31,8 +31,8 @@ class FrontEnd {
   [[gnu::always_inline]] Times deliver(const Segment& segment, Times unstalled) {
     const Queue::Taken queued = queue_.take(segment.queued);
     const Times first = later(spread(time_), spread(*queued.last_free));
-    const Times last = is_decoding_ ? in_all_lanes(decode(segment.passages, first[0]))
-                                    : first + spread(segment.delivery_time);
+    const Times last = decoding_.goes_on ? in_all_lanes(decode(segment.passages, first[0]))
+                                         : first + spread(segment.delivery_time);
     time_ = last[0];
     const Times renamed = later(unstalled, later(first, last - spread(segment.rename_time)));
     queue_.free(queued.first, renamed);
@@ -52,7 +52,7 @@ class FrontEnd {
   void restart(Ticks time) {
     time_ = time;
     last_taken_ = std::min(last_taken_, time);
-    is_decoding_ = false;
+    decoding_.goes_on = false;
   }
 
   void rewind() { queue_.rewind(); }
@@ -74,10 +74,10 @@ class FrontEnd {
   void fetch_lines(const TimedBlock& timed);
 
   Ticks decode(const Passages& passages, Ticks start) {
-    const Passage marking = passages.predecode[predecode_state_];
-    const Passage decoding = passages.decode[decode_state_];
-    predecode_state_ = marking.state_after;
-    decode_state_ = decoding.state_after;
+    const Passage marking = passages.predecode[states_[0]];
+    const Passage decoding = passages.decode[states_[1]];
+    states_[0] = marking.state_after;
+    states_[1] = decoding.state_after;
     predecoded_ = std::max(predecoded_, start - kPredecodeLead) + ticks_of(marking.cycles);
     return std::max(start + ticks_of(decoding.cycles), predecoded_);
   }
@@ -87,11 +87,8 @@ class FrontEnd {
   Ticks predecoded_ = 0;
   const Ticks taken_gap_;
   const Ticks bubble_;
-  bool is_decoding_ = false;
-  bool passed_branch_ = false;  // In the last block that was decoded.
-  u32 predecode_state_ = 0;
-  u32 decode_state_ = 0;
-  u64 decoded_up_to_ = 0;
+  Decoding decoding_;           // Of the last block that was decoded.
+  std::array<u8, 2> states_{};  // Of the predecoder and the decoders.
   u64 uop_fills_ = 1;
   u64 btb_fills_ = 1;
   const u64 first_btb_;

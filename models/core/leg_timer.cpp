@@ -124,19 +124,19 @@ std::size_t LegTimer::time_by_code(std::span<const LegId> ids) {
                             pipeline_.segments_until_tidying_ + Pipeline::kMostSegmentsInBlock,
                             Cost::kMostRenameTime);
   u64 left = room;
-  std::size_t count = 0;
-  for (; count < ids.size(); ++count) {
-    const Code& code = code_of_leg[ids[count].number()];
+  Listed* listed = codes_.data();
+  for (const LegId id : ids) {
+    const Code& code = code_of_leg[id.number()];
     if (((left - code.cost) & Cost::kSigns) != 0) break;
     left -= code.cost;
-    codes_[count] = code;
+    *listed++ = code;
   }
-
-  codes_[count].start = writer_->way_out();
+  listed->start = writer_->way_out();
   next_code_ = codes_.data();
   writer_->run();
-  for (const Listed* const reached = next_code_; &codes_[count] != reached;) {
-    left += code_of_leg[ids[--count].number()].cost;
+  const std::size_t count = next_code_ - codes_.data();
+  for (const LegId id : ids.first(listed - codes_.data()).subspan(count)) {
+    left += code_of_leg[id.number()].cost;
   }
   pipeline_.top_down_.retiring += (room - left) & Cost::kMostRenameTime;
   pipeline_.segments_until_tidying_ -= static_cast<u16>((room - left) >> Cost::kSegmentsAt);
@@ -150,6 +150,9 @@ std::size_t LegTimer::time_by_code(std::span<const LegId> ids) {
 bool LegTimer::time_by_blocks(LegId id) {
   const std::span<isa::Block* const> blocks = blocks_of(id, *translator_);
   const std::span layout(translator_->unit_of(id).uses);
+  for (const isa::Block* block : blocks) {
+    if (block->notes != nullptr) timing_of(*block).prefetch();
+  }
   unsigned done = 0;
   for (isa::Block* const& block : blocks) {
     read_uses(next_uses_, layout.subspan(done, block->size), block_uses_.data());

@@ -70,7 +70,7 @@ class LegTimer {
     const Segment* first_segment = nullptr;
   };
 
-  struct Code : Listed {
+  struct alignas(32) Code : Listed {
     u64 cost = Cost::kUnknown;
   };
 

@@ -37,6 +37,7 @@ Pipeline::Pipeline(const Config& config, const isa::Cpu& cpu, u64 hot_runs)
     : taken_retire_gap_(config.taken_branch_cycles != 0 ? kCycle : 0),
       reuse_delay_(ticks_of(config.schedule_stages)),
       long_wait_(ticks_for(config.scheduler, config.width)),
+      time_to_fill_(ticks_for(config.reorder_buffer, config.width)),
       reorder_buffer_(config.reorder_buffer),
       scheduler_(std::max(config.scheduler, kLanes)),
       load_queue_(config.load_queue),
@@ -254,8 +255,7 @@ void Pipeline::redirect(Prediction prediction) {
   }
   const Ticks refill = ticks_of(config_.frontend_stages + config_.schedule_stages);
   const Ticks resumes = std::max(renamed_, lane_time(last_segment_->lane_count - 1) + refill);
-  top_down_.bad_speculation +=
-      std::min(resumes - renamed_, refill + ticks_for(config_.reorder_buffer, config_.width));
+  top_down_.bad_speculation += std::min(resumes - renamed_, refill + time_to_fill_);
   front_end_.restart(renamed_ = resumes);
 }
 

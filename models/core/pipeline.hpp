@@ -154,6 +154,7 @@ class Pipeline {
   const Ticks taken_retire_gap_;
   const Ticks reuse_delay_;
   const Ticks long_wait_;
+  const Ticks time_to_fill_;  // The ROB.
   u64 epoch_ = 0;
   const TimedBlock* block_ = nullptr;
   const Segment* last_segment_ = nullptr;

@@ -29,6 +29,28 @@ unsigned serial_cycles(const Instruction& instruction, const SerialCosts& costs)
   }
 }
 
+// How many of a segment's loads can miss one after another, and not at the same time.
+unsigned misses_in_a_row(std::span<const MicroOps> segment, const Config& config) {
+  unsigned misses = 0;
+  Values after_last_miss = 0;
+  bool store_is_after = false;  // A load may then wait for it, or for its line.
+  for (const MicroOps& ops : segment) {
+    const bool loads = ops.load_bytes != 0;
+    if (loads && (misses == 0 || (ops.address & after_last_miss) != 0 || store_is_after ||
+                  config.model == Model::in_order)) {
+      ++misses;
+      after_last_miss = 0;
+      store_is_after = false;
+    }
+    // Divisions queue for the divider, whatever their operands.
+    const bool is_after = loads || ((ops.address | ops.sources) & after_last_miss) != 0 ||
+                          (ops.divider_time != 0 && misses != 0);
+    after_last_miss = is_after ? after_last_miss | ops.results : after_last_miss & ~ops.results;
+    store_is_after |= is_after && ops.store_bytes != 0;
+  }
+  return misses;
+}
+
 // Every time that the pipeline holds is within a redirect and one miss of the last retirement. From
 // there, a block is slowest if each of its steps waits in full for the one before.
 u32 most_cycles(std::span<const MicroOps> block, const Segments& all, const Config& config) {
@@ -41,17 +63,21 @@ u32 most_cycles(std::span<const MicroOps> block, const Segments& all, const Conf
                config.taken_branch_cycles + config.second_btb_bubble +
                config.uop_cache.switch_cycles + miss + 2;
   unsigned stores = 0;
+  std::span<const MicroOps> rest = block;
   for (const Segment& segment : all.segments) {
     cycles += cycles_in(segment.delivery_time + segment.rename_time + segment.port_time +
                         segment.retire_time) +
               segment.passages.most_cycles() + config.schedule_stages + 1;
+    cycles += miss * misses_in_a_row(rest.first(segment.lane_count), config);
+    rest = rest.subspan(segment.lane_count);
     // A store that misses holds up only those that need its place in the queue.
     stores += segment.stores;
     if (stores > config.store_queue) cycles += miss;
   }
   for (const MicroOps& ops : block) {
     cycles += cycles_in(ops.load_conflict_delay + ops.conflict_delay + ops.latency) + 4;
-    if (ops.load_bytes != 0) cycles += miss + cycles_in(ops.load_latency + ops.forwarding_delay);
+    if (ops.load_bytes != 0)
+      cycles += forwarding + cycles_in(ops.load_latency + ops.forwarding_delay);
     if (ops.divides_integers()) cycles += division_cycles({64, 128}, config.divider);
   }
   return cycles;
@@ -70,9 +96,8 @@ std::unique_ptr<TimedBlock> pack(const isa::Block& block, const Segments& all) {
                                std::align_val_t{alignof(TimedBlock)});
   std::unique_ptr<TimedBlock> timed(::new (room) TimedBlock);
   timed->instructions = block.size;
-  timed->has_branch = block.branch != BranchKind::none;
-  timed->bytes = static_cast<u16>(block.end - block.address);
-  timed->address = block.address;
+  timed->decoding = {block.end, true, block.branch != BranchKind::none};
+  timed->bytes = static_cast<u32>(block.end - block.address);
   timed->first_line = line_of(block.physical);
   timed->last_line = line_of(block.physical + timed->bytes - 1);
   timed->columns_at = columns_at;

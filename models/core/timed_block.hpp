@@ -83,6 +83,13 @@ struct Cursor {
   const Access* access;
 };
 
+// Where the legacy decoders are.
+struct alignas(16) Decoding {
+  u64 end = 0;
+  bool goes_on = false;
+  bool passed_branch = false;
+};
+
 // Its arrays follow it in the same allocation, as the host's caches would miss once for each.
 struct alignas(64) TimedBlock : isa::BlockNotes {
   u16 columns_at = 0;  // In bytes from the first segment.
@@ -96,22 +103,28 @@ struct alignas(64) TimedBlock : isa::BlockNotes {
   mutable u64 in_first_btb_until = 0;
   mutable i32* first_line_place = nullptr;  // Where the L1I last had these two.
   mutable i32* last_line_place = nullptr;
-  mutable u8 decodings = 0;
 
-  // As in the isa::Block, which the pipeline then need not touch.
-  u8 instructions = 0;
-  bool has_branch = false;
-  u16 bytes = 0;
-  u16 cached_size = 0;
+  // What the front end needs of the isa::Block, which it then need not touch.
+  Decoding decoding;  // After it.
   u32 first_line = 0;
   u32 last_line = 0;
-  u64 address = 0;
+  u32 bytes = 0;
+  u16 cached_size = 0;
+  u8 instructions = 0;
+  mutable u8 decodings = 0;
 
   Cursor start() const { return {at<Segment>(0), at<Times>(columns_at), at<Access>(accesses_at)}; }
   std::span<const Segment> segments() const {
     return {at<Segment>(0), columns_at / sizeof(Segment)};
   }
   const Step* steps() const { return at<Step>(steps_at); }
+
+  void prefetch() const {
+    constexpr unsigned kUsualBytes = 640;
+    for (unsigned line = 0; line < kUsualBytes; line += kLineBytes) {
+      __builtin_prefetch(reinterpret_cast<const std::byte*>(this) + line);
+    }
+  }
 
   static void operator delete(void* block) {
     ::operator delete (block, std::align_val_t{alignof(TimedBlock)});

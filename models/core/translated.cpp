@@ -5,7 +5,8 @@
 namespace lbrsim::core {
 namespace {
 
-// A run is given about an instruction for each cycle that is left, so that little is taken back.
+// A run is given two instructions for each cycle that is left, so that little is taken back. It
+// uses about half, as most units are left early.
 constexpr u64 kLeastRun = 512;
 
 // Stands in for the pipeline, for the part of a leg that has been timed already.
@@ -29,9 +30,9 @@ const Core::Progress& Core::run_translated(Pipeline& pipeline, isa::translator::
   Translator& translator = *translators_[1];
   LegTimer& timer = pipeline.legs();
   timer.begin_run(translator, *predictor[0], window.cycle);
-  const Progress& progress = translator.run(
-      first,
-      std::min(window.instructions - instructions_, window.cycle - pipeline.now() + kLeastRun));
+  const Progress& progress =
+      translator.run(first, std::min(window.instructions - instructions_,
+                                     2 * (window.cycle - pipeline.now()) + kLeastRun));
   timer.catch_up(progress.legs);
   const bool is_over = timer.timed_beyond() != 0;
   if (is_over || progress.needs_rewinding) {

@@ -29,8 +29,8 @@ inline unsigned lanes_where(auto holds) {
   return _mm256_movemask_ps(reinterpret_cast<__m256>(holds));
 }
 
-// Both rows can be read for a vector beyond their end.
 struct Conditionals {
+  static constexpr unsigned kSlack = 2 * kLanes;  // How far beyond their end both rows can be read.
   static constexpr u64 kMixer = 0x9E37'79B9'7F4A'7C15;
   static constexpr u32 kTaken = bit(31);
 

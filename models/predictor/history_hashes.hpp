@@ -16,21 +16,21 @@ class HistoryHashes {
  public:
   struct Length {
     Length() = default;
-    explicit Length(unsigned outcomes) : outcomes(outcomes) {
+    explicit Length(unsigned outcomes) : back(-i64{outcomes}) {
       for (unsigned age = 0; age < outcomes; ++age) weight *= kBase;
     }
 
-    u64 outcomes = 0;
+    i64 back = 0;
     Lanes weight = Lanes{} + 1;
   };
 
   // One of the branches that were last followed. Those after it make up the other lanes.
   struct Branch {
-    u32 hash(const Length& length) const {
-      return *sum - length.weight[0] * *(sum - length.outcomes);
-    }
-    Lanes hashes(const Length& length) const {
-      return load_lanes(sum) - length.weight * load_lanes(sum - length.outcomes);
+    u32 hash(const Length& length) const { return *sum - length.weight[0] * sum[length.back]; }
+    // The hashes are the first less the second.
+    Lanes sums() const { return load_lanes(sum); }
+    Lanes older_parts(const Length& length) const {
+      return length.weight * load_lanes(sum + length.back);
     }
     Branch operator+(u64 later) const { return {sum + later}; }
 
@@ -77,7 +77,8 @@ class HistoryHashes {
       std::copy_n(&sums_[newest_ - longest_], longest_ + 1, sums_.begin());
       newest_ = longest_;
     }
-    if (newest_ + count + kLanes >= sums_.size()) sums_.resize(2 * (newest_ + count + kLanes));
+    const u64 reach = newest_ + count + Conditionals::kSlack;
+    if (reach >= sums_.size()) sums_.resize(2 * reach);
     journal_.keep(newest_) += count;
     return &sums_[newest_ - count];
   }

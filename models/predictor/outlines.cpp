@@ -24,7 +24,8 @@ void Outlines::learn_new_legs(const Legs& legs) {
                 .branches = leg.branches,
                 .conditionals = static_cast<u8>(leg.branches - (leg.taken > conditional ? 1 : 0)),
                 .is_computed = is_indirect(leg.taken) && leg.taken != ret,
-                .uses_stack = is_call(leg.taken) || leg.taken == ret});
+                .uses_stack = is_call(leg.taken) || leg.taken == ret,
+                .returns = leg.taken == ret});
     for (unsigned site = 0; site < outline.conditionals; ++site) {
       const u64 address = leg.sites[site].from;
       auto& [seeds, keys] = site < Outline::kFew ? outline.first : further;
@@ -33,17 +34,18 @@ void Outlines::learn_new_legs(const Legs& legs) {
           Conditionals::key_of(address, leg.taken == conditional && site + 1 == leg.branches);
     }
     if (leg.taken == none) continue;
-    outline.length = leg.last_site().length;
     outline.path_shift = IndirectPredictor::kPathShift;
     outline.path_hash = static_cast<u8>(IndirectPredictor::path_after(0, leg.to));
     if (leg.taken == ret) continue;
+    outline.call_length = leg.last_site().length;
     outline.from = leg.last_site().from;
     outline.reach = TargetBuffer::reach_of(outline.from, leg.to, !outline.is_computed);
   }
 }
 
 void Outlines::make_room(std::size_t legs) {
-  for (std::vector<u32>* row : {&seeds_, &keys_, &origins_}) row->resize(legs * kStride);
+  for (std::vector<u32>* row : {&seeds_, &keys_, &origins_})
+    row->resize(legs * kStride + Conditionals::kSlack);
   first_branches_.resize(legs);
   stacked_.resize(legs);
   uses_.resize(legs);

@@ -30,11 +30,12 @@ struct alignas(64) Outline {
   u32 entry;  // Where the BTB last had it.
   u8 branches;
   u8 conditionals;
-  u8 length;
+  u8 call_length;
   u8 path_shift;
   u8 path_hash;
   bool is_computed;  // An indirect jump or call.
   bool uses_stack;
+  bool returns;
 };
 
 class Outlines {
@@ -54,12 +55,13 @@ class Outlines {
   // The BTB's order of replacement is as it was before the present legs.
   void take_back(TargetBuffer& targets);
 
+  const Outline* all() const { return outlines_.data(); }
   const Outline& operator[](LegId id) const { return outlines_[id.number()]; }
 
   Conditionals conditionals() const { return {seeds_.data(), keys_.data(), conditionals_}; }
   std::span<const Doubt> doubts() const { return {doubts_.data(), doubt_count_}; }
   // The places of their legs.
-  std::span<const u32> calls_and_returns() const { return {stacked_.data(), stacked_count_}; }
+  std::span<u32> calls_and_returns() { return {stacked_.data(), stacked_count_}; }
 
   Surprise surprise(u32 leg, u8 site, Prediction prediction) const {
     return {leg, first_branches_[leg] + site, site, prediction};

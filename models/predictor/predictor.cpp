@@ -67,9 +67,9 @@ class Unit final : public Predictor {
   Prediction resolve_target(const RetiredBranch& branch) {
     const u64 path = std::exchange(path_, IndirectPredictor::path_after(path_, branch.to));
     const auto judge = [](bool right) { return right ? Prediction::correct : Prediction::wrong; };
-    if (branch.kind == ret) return judge(returns_.move(true, 0) == branch.to);
+    if (branch.kind == ret) return judge(returns_.make({true, branch.to}));
     if (is_call(branch.kind) && (branch.kind != zero_length_call || zero_length_call_pushes_)) {
-      returns_.move(false, branch.from + branch.length);
+      returns_.make({false, branch.from + branch.length});
     }
     const u64 last_target = targets_.exchange(branch.from, branch.to, !is_indirect(branch.kind));
     if (is_indirect(branch.kind)) {
@@ -98,14 +98,13 @@ class Unit final : public Predictor {
 
   [[gnu::noinline]] void resolve_returns(const Legs& legs) {
     returns_.keep(legs_.calls_and_returns().size());
-    for (const u32 place : legs_.calls_and_returns()) {
-      const LegId id = legs.ids[place];
-      const Outline& leg = legs_[id];
-      const bool returns = id.taken() == ret;
-      if (((returns_.move(returns, leg.from + leg.length) ^ leg.to) & -u64{returns}) != 0)
-          [[unlikely]] {
-        note_wrong_target(leg, place, Prediction::wrong);
-      }
+    const auto move_of = [ids = legs.ids.data(), outlines = legs_.all()](u32 place) {
+      const Outline& leg = outlines[ids[place].number()];
+      return ReturnStack::Move{leg.returns,
+                               (leg.to & -u64{leg.returns}) + leg.from + leg.call_length};
+    };
+    for (const u32 place : returns_.sift(legs_.calls_and_returns(), move_of)) {
+      note_wrong_target(legs_[legs.ids[place]], place, Prediction::wrong);
     }
   }
 

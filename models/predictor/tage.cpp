@@ -10,7 +10,7 @@ constexpr unsigned kTagBits = 12;
 
 // An entry is a word with the tag in its top bits, of which an unused one has more set. Its low
 // five bits are its state: a counter from 0 to 7, whose top bit is set for "taken", and then its
-// usefulness from 0 to 3.
+// usefulness from 0 to 3. Above those is the number of its table.
 constexpr u32 kTagField = 0xFFFF'0000;
 constexpr u32 kTagMask = ~u32{0} << (32 - kTagBits);
 constexpr unsigned kStateBits = 5;
@@ -20,12 +20,14 @@ constexpr unsigned kWeaklyNotTaken = 3 * kUsefulness;
 constexpr unsigned kWeaklyTaken = 4 * kUsefulness;
 constexpr u32 kNewStates = bit(kWeaklyNotTaken) | bit(kWeaklyTaken);
 
-unsigned longest(unsigned tables) { return std::bit_width(tables) - 1; }
+unsigned table_of(u32 entry) { return (entry & ~kTagField) >> kStateBits; }
 
 // Eight plain loads beat the gather instruction on most hosts.
-[[gnu::always_inline]] inline Lanes gather(const u32* entries, const u32* slots) {
+[[gnu::always_inline]] inline Lanes gather(const u32* table, const u32* hashes, u32 shift) {
   const auto four = [&](unsigned lane) {
-    const auto at = [&](unsigned next) { return static_cast<int>(entries[slots[lane + next]]); };
+    const auto at = [&](unsigned next) {
+      return static_cast<int>(table[hashes[lane + next] >> shift]);
+    };
     const __m128i two = _mm_insert_epi32(_mm_cvtsi32_si128(at(0)), at(1), 1);
     return _mm_insert_epi32(_mm_insert_epi32(two, at(2), 2), at(3), 3);
   };
@@ -44,15 +46,18 @@ Lanes choose(__m256i condition, Lanes if_set, Lanes otherwise) {
 Tage::Tage(const Config& config, Journal& journal)
     : journal_(journal),
       history_(config.tage_history, journal),
-      entries_(bit(config.counter_bits) + ((kTables - 1) << config.tage_table_bits),
-               kWeaklyNotTaken | kTagField),
-      base_mask_(low_bits(config.counter_bits)),
-      index_shift_(32 - config.tage_table_bits) {
+      entries_(bit(config.counter_bits) + ((kTables - 1) << config.tage_table_bits)) {
+  u32* next = entries_.data();
+  for (unsigned table = 0; table < kTables; ++table) {
+    const unsigned bits = table == 0 ? config.counter_bits : config.tage_table_bits;
+    index_shifts_[table] = 32 - bits;
+    tables_[table] = next;
+    next = std::fill_n(next, bit(bits), kTagField | table << kStateBits | kWeaklyNotTaken);
+  }
   constexpr double kShortest = 4;
   for (unsigned table = 1; table < kTables; ++table) {
     lengths_[table] = HistoryHashes::Length(std::lround(
         kShortest * std::pow(config.tage_history / kShortest, (table - 1) / (kTables - 2.0))));
-    table_starts_[table] += (1U << config.counter_bits) + ((table - 1) << config.tage_table_bits);
   }
   for (unsigned index = 0; index < next_states_.size(); ++index) {
     const bool taken = (index & 1) != 0;
@@ -67,123 +72,142 @@ Tage::Tage(const Config& config, Journal& journal)
   }
 }
 
-bool Tage::predict_and_learn(u64 address, bool taken) {
-  const HistoryHashes::Branch branch = history_.follow(taken);
-  slots_[0][0] = address & base_mask_;
-#pragma GCC unroll kTables
-  for (unsigned table = 1; table < kTables; ++table) {
-    const u32 mixed = branch.hash(lengths_[table]) + Conditionals::seed_of(address);
-    slots_[table][0] = (mixed >> index_shift_) + table_starts_[table][0];
-    tags_[table][0] = mixed << (32 - index_shift_) & kTagMask;
-  }
-  return learn(0, taken) == taken;
+[[gnu::always_inline]] inline u32& Tage::entry(unsigned table, unsigned lane) {
+  return tables_[table][hashes_[table][lane] >> index_shifts_[table]];
 }
 
-// Most entries are right and have nothing left to learn, which is found for eight branches at once.
-// The rest go singly, and so do those that look at what one of them has changed.
-void Tage::predict_each(const Conditionals& branches, std::vector<u32>& wrong) {
-  journal_.keep(trust_in_new_entries_);
-  journal_.keep(allocations_);
-  const HistoryHashes::Branch first = history_.follow(branches);
-  for (u64 place = 0; place < branches.count; place += kRow) {
-    const u64 count = std::min<u64>(branches.count - place, kRow);
-    const auto keys = [&](unsigned lane) { return load_lanes(branches.keys + place + lane); };
-    for (unsigned lane = 0; lane < count; lane += kLanes) {
-      search(first + place + lane, load_lanes(branches.seeds + place + lane), keys(lane), lane);
-    }
-    changed_lanes_ = 0;
-    for (unsigned lane = 0; lane < count; lane += kLanes) {
-      changed_lanes_ |= u64{unsettled_lanes(keys(lane), lane)} << lane;
-    }
-    for (u64 to_come = low_bits(count); (changed_lanes_ & to_come) != 0;) {
-      const unsigned lane = std::countr_zero(changed_lanes_ & to_come);
-      to_come &= ~low_bits(lane + 1);
-      const auto branch = static_cast<u32>(place + lane);
-      if (!learn(lane, branches.is_taken(branch))) wrong.push_back(branch);
-    }
+[[gnu::always_inline]] inline u32 Tage::tag(unsigned table, unsigned lane) const {
+  return hashes_[table][lane] << (32 - index_shifts_[1]) & kTagMask;
+}
+
+[[gnu::always_inline]] inline void Tage::change(unsigned table, unsigned lane, u32 value) {
+  unsigned sharers = 0;
+#pragma GCC unroll kRow
+  for (unsigned first = 0; first < kRow; first += kLanes) {
+    const Lanes differences = load_lanes(&hashes_[table][first]) ^ hashes_[table][lane];
+    sharers |= lanes_where(differences >> index_shifts_[table] == 0) << first;
+  }
+  u32& changed = entry(table, lane);
+  stale_lanes_ |= sharers & -unsigned{changed != value};
+  journal_.keep(changed) = value;
+}
+
+[[gnu::always_inline]] inline void Tage::hash(HistoryHashes::Branch first, Lanes seeds, Lanes keys,
+                                              unsigned lane) {
+  store_lanes(&hashes_[0][lane], keys << index_shifts_[0]);
+  const Lanes whole = first.sums() + seeds;
+#pragma GCC unroll kTables
+  for (unsigned table = 1; table < kTables; ++table) {
+    store_lanes(&hashes_[table][lane], whole - first.older_parts(lengths_[table]));
   }
 }
 
-[[gnu::always_inline]] inline void Tage::search(HistoryHashes::Branch first, Lanes seeds,
-                                                Lanes keys, unsigned lane) {
-  const Lanes index_shift = Lanes{} + index_shift_, tag_shift = 32 - index_shift;
-  store_lanes(&slots_[0][lane], keys & base_mask_);
+// Returns the lanes that have anything to learn.
+[[gnu::noinline]] unsigned Tage::look_up_eight(Lanes keys, unsigned lane) {
+  const u32 shift = index_shifts_[1];
+  const Lanes tag_shift = Lanes{} + (32 - shift);
+  Lanes provider = gather(tables_[0], &hashes_[0][lane], index_shifts_[0]), runner_up = provider;
 #pragma GCC unroll kTables
   for (unsigned table = 1; table < kTables; ++table) {
-    const Lanes mixed = first.hashes(lengths_[table]) + seeds;
-    store_lanes(&slots_[table][lane], (mixed >> index_shift) + table_starts_[table]);
-    store_lanes(&tags_[table][lane], mixed << tag_shift & kTagMask);
-  }
-}
-
-[[gnu::noinline]] unsigned Tage::unsettled_lanes(Lanes keys, unsigned lane) const {
-  const u32* const entries = entries_.data();
-  Lanes provider = gather(entries, &slots_[0][lane]), runner_up = provider;
-#pragma GCC unroll kTables
-  for (unsigned table = 1; table < kTables; ++table) {
-    const Lanes found = gather(entries, &slots_[table][lane]);
+    const Lanes found = gather(tables_[table], &hashes_[table][lane], shift);
+    const Lanes tags = load_lanes(&hashes_[table][lane]) << tag_shift & kTagMask;
     const __m256i hit =
-        _mm256_cmpeq_epi16(reinterpret_cast<__m256i>(found),
-                           reinterpret_cast<__m256i>(load_lanes(&tags_[table][lane])));
+        _mm256_cmpeq_epi16(reinterpret_cast<__m256i>(found), reinterpret_cast<__m256i>(tags));
     runner_up = choose(hit, provider, runner_up);
     provider = choose(hit, found, provider);
   }
-  constexpr u32 kCounterField = kStateField - (kUsefulness - 1);
-  const Lanes uncontested = ((provider ^ runner_up) & kWeaklyTaken) == 0;
-  const Lanes as_if_taken = provider ^ (keys < Conditionals::kTaken ? kCounterField : 0);
-  return lanes_where((~(as_if_taken | (uncontested & ~kCounterField)) & kStateField) != 0);
+  store_lanes(&providers_[lane], provider);
+  store_lanes(&runners_up_[lane], runner_up);
+
+  // With the states in the top bits.
+  constexpr u32 kCounter = ~u32{0} << 29, kSettled = ~u32{0} << (32 - kStateBits);
+  const Lanes state = provider << (32 - kStateBits);
+  const auto everywhere = [](Lanes top) {
+    return reinterpret_cast<Lanes>(_mm256_srai_epi32(reinterpret_cast<__m256i>(top), 31));
+  };
+  const Lanes contested = everywhere(state ^ runner_up << (32 - kStateBits));
+  const Lanes as_if_taken = state ^ (~everywhere(keys) & kCounter);
+  return lanes_where((as_if_taken | ~(contested | kCounter)) < kSettled);
 }
 
-[[gnu::always_inline]] inline void Tage::change(unsigned table, unsigned lane, u32 entry) {
-  const u32 slot = slots_[table][lane];
-  u64 lanes = 0;
-#pragma GCC unroll kRow
-  for (unsigned first = 0; first < kRow; first += kLanes) {
-    lanes |= u64{lanes_where(load_lanes(&slots_[table][first]) == slot)} << first;
+[[gnu::noinline]] Tage::Hits Tage::look_up(unsigned lane) {
+  unsigned hits = 1;
+#pragma GCC unroll kTables
+  for (unsigned table = 1; table < kTables; ++table) {
+    hits |= unsigned{(entry(table, lane) & kTagField) == tag(table, lane)} << table;
   }
-  changed_lanes_ |= lanes & -u64{entries_[slot] != entry};
-  journal_.keep(entries_[slot]) = entry;
+  const auto longest = [](unsigned tables) { return std::bit_width(tables) - 1; };
+  const unsigned provider = longest(hits);
+  return {entry(provider, lane), entry(longest((hits ^ 1U << provider) | 1), lane)};
 }
 
 // Returns whether the prediction was right.
-bool Tage::learn(unsigned lane, bool taken) {
-  const auto entry = [&](unsigned table) { return entries_[slots_[table][lane]]; };
-  unsigned hits = 0;
-#pragma GCC unroll kTables
-  for (unsigned table = kTables - 1; table > 0; --table) {
-    hits = 2 * (hits + ((entry(table) & kTagField) == tags_[table][lane] ? 1 : 0));
-  }
-  const unsigned provider = longest(hits | 1);
-  const bool contested =
-      ((entry(provider) ^ entry(longest((hits ^ 1U << provider) | 1))) & kWeaklyTaken) != 0;
-
-  const u32 provided = entry(provider);
-  const unsigned state = provided & kStateField;
+[[gnu::always_inline]] inline bool Tage::learn(unsigned lane, Hits hits, bool taken) {
+  const unsigned provider = table_of(hits.provider), state = hits.provider & kStateField;
+  const bool contested = ((hits.provider ^ hits.runner_up) & kWeaklyTaken) != 0;
+  change(provider, lane, hits.provider - state + next_states_[state << 2 | contested << 1 | taken]);
   bool is_right = (state >= kWeaklyTaken) == taken;
-  change(provider, lane,
-         (provided & kTagField) | next_states_[state << 2 | contested << 1 | taken]);
-  const bool is_doubtful = (contested & kNewStates >> state) != 0;
-  const bool overruled = is_doubtful & (trust_in_new_entries_ < 0);
-  trust_in_new_entries_ =
-      std::clamp(trust_in_new_entries_ + is_doubtful * (2 * is_right - 1), -8, 7);
-  is_right = is_right != overruled;
+  if ((contested & kNewStates >> state) != 0) [[unlikely]] {
+    const bool overruled = trust_in_new_entries_ < 0;
+    trust_in_new_entries_ = std::clamp(trust_in_new_entries_ + 2 * is_right - 1, -8, 7);
+    is_right = is_right != overruled;
+  }
   if (!is_right) allocate(lane, taken, provider);
   return is_right;
 }
 
 // Takes an entry with a longer history than the one that failed. Useful ones are passed over but
 // lose some of their standing, so that no entry stays for ever.
-void Tage::allocate(unsigned lane, bool taken, unsigned provider) {
+[[gnu::noinline]] void Tage::allocate(unsigned lane, bool taken, unsigned provider) {
   unsigned table = provider + 1;
   // Skipping a table now and then keeps two branches from evicting each other in turn.
   const bool skip = (++allocations_ * Conditionals::kMixer) >> 62 == 0;
   table += skip & (table < kTables - 1);
   for (; table < kTables; ++table) {
-    const u32 candidate = entries_[slots_[table][lane]];
+    const u32 candidate = entry(table, lane);
     if (candidate % kUsefulness == 0) {
-      return change(table, lane, (taken ? kWeaklyTaken : kWeaklyNotTaken) | tags_[table][lane]);
+      const u32 state = taken ? kWeaklyTaken : kWeaklyNotTaken;
+      return change(table, lane, tag(table, lane) | table << kStateBits | state);
     }
     change(table, lane, candidate - 1);
+  }
+}
+
+bool Tage::predict_and_learn(u64 address, bool taken) {
+  const HistoryHashes::Branch branch = history_.follow(taken);
+  hashes_[0][0] = static_cast<u32>(address) << index_shifts_[0];
+#pragma GCC unroll kTables
+  for (unsigned table = 1; table < kTables; ++table) {
+    hashes_[table][0] = branch.hash(lengths_[table]) + Conditionals::seed_of(address);
+  }
+  return learn(0, look_up(0), taken) == taken;
+}
+
+// Most entries are right and have nothing left to learn, which is found for a row of branches at
+// once. The rest go singly, and so do those that look at what one of them has changed.
+void Tage::predict_each(Conditionals branches, std::vector<u32>& wrong) {
+  journal_.keep(trust_in_new_entries_);
+  journal_.keep(allocations_);
+  const HistoryHashes::Branch first = history_.follow(branches);
+  for (u64 place = 0; place < branches.count; place += kRow) {
+    const auto keys = [&](unsigned lane) { return load_lanes(branches.keys + place + lane); };
+#pragma GCC unroll kRow
+    for (unsigned lane = 0; lane < kRow; lane += kLanes) {
+      hash(first + place + lane, load_lanes(branches.seeds + place + lane), keys(lane), lane);
+    }
+    unsigned to_come = low_bits(std::min<u64>(branches.count - place, kRow)), unsettled = 0;
+#pragma GCC unroll kRow
+    for (unsigned lane = 0; lane < kRow; lane += kLanes) {
+      if (to_come >> lane != 0) unsettled |= look_up_eight(keys(lane), lane) << lane;
+    }
+    for (stale_lanes_ = 0; ((unsettled | stale_lanes_) & to_come) != 0;) {
+      const unsigned lane = std::countr_zero((unsettled | stale_lanes_) & to_come);
+      to_come &= ~1U << lane;
+      const Hits hits = (stale_lanes_ >> lane & 1) != 0 ? look_up(lane)
+                                                        : Hits{providers_[lane], runners_up_[lane]};
+      const auto branch = static_cast<u32>(place + lane);
+      if (!learn(lane, hits, branches.is_taken(branch))) wrong.push_back(branch);
+    }
   }
 }
 

@@ -78,33 +78,60 @@ class TargetBuffer {
 // A ring: overflow loses the oldest return addresses, and underflow yields stale ones.
 class ReturnStack {
  public:
-  ReturnStack(const Config& config, Journal& journal)
-      : depth_(config.return_stack), addresses_(depth_ + 1), journal_(journal) {}
+  struct Move {
+    bool pops;
+    u64 address;  // That it returns to, or else pushes.
+  };
 
-  // Before so many moves.
-  void keep(std::size_t moves) {
-    const u32 reach = static_cast<u32>(std::min<std::size_t>(moves, depth_ / 2));
-    u32 place = (journal_.keep(top_) + depth_ - reach) % depth_;
-    for (u32 left = 2 * reach + 1; left > 0; --left, place = place + 1 == depth_ ? 0 : place + 1) {
-      journal_.keep(addresses_[place]);
+  ReturnStack(const Config& config, Journal& journal)
+      : depth_(config.return_stack), addresses_(2 * depth_), journal_(journal) {
+    for (u32 top = 0; top < depth_; ++top) {
+      tops_after_.push_back({(top + 1) % depth_, (top + depth_ - 1) % depth_});
     }
   }
 
-  // Pops for a return, or else pushes the address. Returns what was on top. The place beyond the
-  // ring takes what a return would push, which spares the host a branch.
-  [[gnu::always_inline]] u64 move(bool pops, u64 address) {
-    const u64 top = addresses_[top_];
-    const u32 if_pops = -u32{pops};
-    const u32 next = top_ + 1 + (if_pops & (2 * depth_ - 2));
-    top_ = std::min({next, next - depth_, next - 2 * depth_});
-    addresses_[std::min(top_ | if_pops, depth_)] = address;
-    return top;
+  // Makes `move_of(item)` for each item, and keeps only those that are mispredicted returns. A
+  // return pushes beyond the ring, which spares the host a branch.
+  [[gnu::always_inline]] std::span<u32> sift(std::span<u32> items, auto move_of) {
+    u64* const addresses = addresses_.data();
+    const auto* const tops_after = tops_after_.data();
+    const u64 depth = depth_;
+    u64 top = top_;
+    u32* kept = items.data();
+    for (const u32 item : items) {
+      const Move move = move_of(item);
+      const u64 if_pops = -u64{move.pops};
+      if (((addresses[top] ^ move.address) & if_pops) != 0) [[unlikely]] {
+        *kept++ = item;
+      }
+      top = tops_after[top][move.pops];
+      addresses[top + (depth & if_pops)] = move.address;
+    }
+    top_ = static_cast<u32>(top);
+    return {items.data(), kept};
+  }
+
+  // Returns false for a mispredicted return.
+  bool make(Move move) {
+    u32 only = 0;
+    return sift({&only, 1}, [=](u32) { return move; }).empty();
+  }
+
+  // Before so many moves, if they may be taken back.
+  void keep(std::size_t moves) {
+    u32 up = journal_.keep(top_), down = top_;
+    journal_.keep(addresses_[top_]);
+    for (std::size_t left = std::min<std::size_t>(moves, depth_ / 2); left > 0; --left) {
+      journal_.keep(addresses_[up = tops_after_[up][0]]);
+      journal_.keep(addresses_[down = tops_after_[down][1]]);
+    }
   }
 
  private:
   u32 depth_;
   u32 top_ = 0;
   std::vector<u64> addresses_;
+  std::vector<std::array<u32, 2>> tops_after_;  // A call, and a return.
   Journal& journal_;
 };
 

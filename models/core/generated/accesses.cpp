@@ -27,13 +27,13 @@ void TimingWriter::raise_to(const Xbyak::Reg32& time, const Xbyak::Operand& leas
   cmovl(time, least);
 }
 
-// Tlb::holds, for the line in ecx. It changes that and rdi.
-void TimingWriter::compare_with_tlb(const Tlb& tlb) {
+// Tlb::holds, for the line in ecx. It changes that and `slot`.
+void TimingWriter::compare_with_tlb(const Tlb& tlb, const Reg64& slot) {
   shr(ecx, isa::kPageShift - kLineShift);
-  lea(edi, ptr[rcx * sizeof(u32)]);
-  and_(edi, tlb.slot_mask_ * sizeof(u32));
-  add(rdi, at(&tlb.held_));
-  cmp(ecx, ptr[rdi]);
+  lea(slot.cvt32(), ptr[rcx * sizeof(u32)]);
+  and_(slot.cvt32(), tlb.slot_mask_ * sizeof(u32));
+  add(slot, at(&tlb.held_));
+  cmp(ecx, ptr[slot]);
 }
 
 // Puts the Cache::Place for the host address in rax into rdx. At `if_missed`, ecx has the line.
@@ -45,7 +45,7 @@ void TimingWriter::find_line(const u8* if_missed, const u8* slowly) {
   mov(rdx, ptr[place_of(unit.places_.data()) + rdx * sizeof(Cache::Place)]);
   cmp(ecx, ptr[rdx]);
   jne(if_missed);
-  compare_with_tlb(unit.tlb_);
+  compare_with_tlb(unit.tlb_, rdi);
   jne(slowly);
 }
 

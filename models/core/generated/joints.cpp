@@ -33,7 +33,7 @@ const u8* TimingWriter::write_joint(Joint joint) {
   if (joint.next == Joint::Next::leg) {
     ret();
   } else {
-    movzx(eax, byte[place_of(&front_end.is_decoding_)]);
+    movzx(eax, byte[place_of(&front_end.decoding_.goes_on)]);
     neg(rax);
     if (joint.next == Joint::Next::block) {
       mov(segment_, rsi);

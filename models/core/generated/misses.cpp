@@ -34,6 +34,7 @@ const u8* TimingWriter::write_load_miss(unsigned bytes, const u8* slowly) {
 // `scratch_`. If it cannot, rdx is 0, and rax, rsi and r11 are as they were.
 const u8* TimingWriter::write_fill_line() {
   const LoadStoreUnit& unit = pipeline_.load_store_;
+  constexpr unsigned kFirstWordAhead = 3, kWordsAhead = 2;
   const Cache &l1 = unit.l1d_, &l2 = pipeline_.l2_;
   const u8* const give_up = getCurr();
   xor_(edx, edx);
@@ -42,13 +43,17 @@ const u8* TimingWriter::write_fill_line() {
   const u8* const code = getCurr();
   vmovd(low(scratch_), ecx);
   vpbroadcastd(scratch_, low(scratch_));
-  compare_with_tlb(unit.tlb_);
+  compare_with_tlb(unit.tlb_, rdi);
   jne(give_up);
-  find_set(rdi, l2);
-  for (u32 part = kLineBytes; part < l2.set_size_ * sizeof(i32); part += kLineBytes) {
-    prefetcht0(ptr[rdi + part]);
+  // Misses come in bursts, and the trail tells which addresses are next.
+  for (unsigned word = kFirstWordAhead; word < kFirstWordAhead + kWordsAhead; ++word) {
+    mov(rdi, ptr[uses_ - word * sizeof(u64)]);
+    find_set(rdi, l2, rdi);
+    prefetcht0(ptr[rdi]);
+    prefetcht0(field(rdi, Cache::kArrival));
   }
-  find_set(rdx, l1);
+  find_set(rdi, l2, rax);
+  find_set(rdx, l1, rax);
   for (u32 group = 0; group < l1.set_size_; group += Cache::kGroupSize) {
     vpcmpeqd(other_, scratch_, field(rdx, group));
     vptest(other_, other_);
@@ -93,9 +98,9 @@ const u8* TimingWriter::write_fill_line() {
   return code;
 }
 
-// Cache::set_of, for the host address in rax.
-void TimingWriter::find_set(const Reg64& into, const Cache& cache) {
-  rorx(into, rax, kLineShift);
+// Cache::set_of, for a host address.
+void TimingWriter::find_set(const Reg64& into, const Cache& cache, const Reg64& address) {
+  rorx(into, address, kLineShift);
   and_(into.cvt32(), cache.set_mask_);
   imul(into, into, static_cast<int>(cache.set_size_ * sizeof(i32)));
   add(into, at(&cache.fields_));

@@ -115,7 +115,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
 
   // decoding.cpp: the legacy decoders.
   void write_decoding();
-  void count_decoding();
+  void fill_uop_cache();
   void start_decoders();
   std::vector<std::size_t> fetch_lines();
   void decode();
@@ -123,7 +123,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   // accesses.cpp: the usual cases of loads and stores.
   void write_accesses();
   void raise_to(const Xbyak::Reg32& time, const Xbyak::Operand& least);
-  void compare_with_tlb(const Tlb& tlb);
+  void compare_with_tlb(const Tlb& tlb, const Reg64& slot);
   void find_line(const u8* if_missed, const u8* slowly);
   void touch_line();
   void find_word(const Xbyak::Reg32& into, unsigned offset);
@@ -134,7 +134,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   // misses.cpp: those that miss the L1 and hit the L2.
   const u8* write_load_miss(unsigned bytes, const u8* slowly);
   const u8* write_fill_line();
-  void find_set(const Reg64& into, const Cache& cache);
+  void find_set(const Reg64& into, const Cache& cache, const Reg64& address);
   void find_oldest(const Cache& l1);
 
   // segments.cpp: a segment's own code.
