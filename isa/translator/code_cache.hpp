@@ -22,6 +22,9 @@ struct Exit {
   u32 trace_word;
   const Entrance* entrance;
   u64 target;
+  // If it may go straight to a unit in the same page: that unit's code, and its shortcuts.
+  const Entrance* code = nullptr;
+  std::vector<Shortcut>* shortcuts = nullptr;
 };
 
 struct UnitPlan {

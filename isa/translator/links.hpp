@@ -1,7 +1,8 @@
-// The tables through which one unit's code finds the next. No code is ever patched.
+// The tables through which one unit's code finds the next.
 #pragma once
 
 #include <array>
+#include <cstring>
 
 #include "common/legs.hpp"
 #include "isa/memory/host_region.hpp"
@@ -13,6 +14,18 @@ enum FlagsIn { kHostFlags, kSavedFlags };
 // Where to jump to go on at one guest address in one ring, by where the guest's flags are. Unless a
 // unit is open there, both ways leave translated code.
 using Entrance = std::array<const u8*, 2>;
+
+// A direct jump between two units of one page, which are open or closed together. The jump through
+// the entrance comes right after it.
+struct Shortcut {
+  void lead_to(const u8* code) const {
+    const auto distance = static_cast<i32>(code - end);
+    std::memcpy(end - sizeof distance, &distance, sizeof distance);
+  }
+
+  u8* end;
+  FlagsIn flags;
+};
 
 // What translated code pushes for each leg: its id, with its counts above, so that summing them
 // needs no look-up.

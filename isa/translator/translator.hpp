@@ -12,6 +12,7 @@
 
 #include "common/legs.hpp"
 #include "isa/cpu.hpp"
+#include "isa/translator/links.hpp"
 #include "isa/translator/use_trail.hpp"
 
 namespace lbrsim::isa::translator {
@@ -40,8 +41,9 @@ struct Unit {
   std::vector<Block*> blocks;
   std::vector<BranchSite> sites;
   std::vector<UseWords> uses;  // For each instruction, if it is timed.
-  std::array<const u8*, 2> code{};
-  std::array<const u8*, 2>* entrance = nullptr;
+  Entrance code{};
+  Entrance* entrance = nullptr;
+  std::vector<Shortcut> shortcuts;  // To it.
 
   // For writing it again, with anchors, once it has proved to be worth that.
   u32 first_leg = 0;
@@ -101,7 +103,6 @@ class Translator final : private BlockWatcher {
   void avoid(u64 address);
 
  private:
-  using Entrance = std::array<const u8*, 2>;
   using PageKey = std::tuple<u64, u64>;  // The page and its frame.
 
   // What is known of a block.

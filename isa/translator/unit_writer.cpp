@@ -226,6 +226,10 @@ class UnitWriter : public AccessWriter {
 
   void leave_by(const Exit& exit, FlagsIn flags) {
     notes_.memory_uses ? mov(dword[timed_leg()], exit.trace_word) : push(dword, exit.trace_word);
+    if (exit.code != nullptr) {
+      jmp((*exit.code)[flags], T_NEAR);
+      exit.shortcuts->push_back({getCurr<u8*>(), flags});
+    }
     jmp(qword[rip + &(*exit.entrance)[flags]]);
   }
 

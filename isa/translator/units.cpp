@@ -116,7 +116,17 @@ void Translator::write(Unit& unit, std::span<const Step> steps,
 }
 
 Exit Translator::exit_of(u32 leg) {
-  return {TraceWord::of(leg, legs_[leg]), &entrance_at(legs_[leg].to), legs_[leg].to};
+  const u64 to = legs_[leg].to;
+  Exit exit{TraceWord::of(leg, legs_[leg]), &entrance_at(to), to};
+  const Unit& from = *unit_of_leg_[leg];
+  if (from.sightings == 0 || page_start(to) != page_start(from.blocks.front()->address))
+    return exit;
+  for (Unit* other : neighbours_of(*from.blocks.front())) {
+    if (other->entrance != exit.entrance || !is_in_one_page(*other->blocks.front())) continue;
+    exit.code = &other->code;
+    exit.shortcuts = &other->shortcuts;
+  }
+  return exit;
 }
 
 // Those that were sighted more than once, the commonest first.
@@ -152,6 +162,7 @@ void Translator::improve(Unit& unit) {
   const bool is_entered = *unit.entrance == unit.code;
   write(unit, steps, plan_anchors(steps));
   if (is_entered) *unit.entrance = unit.code;
+  for (const Shortcut& shortcut : unit.shortcuts) shortcut.lead_to(unit.code[shortcut.flags]);
   unit.checks = {};
 }
 
@@ -181,7 +192,7 @@ void Translator::add_edge(Unit& unit) {
   code_->edges().add({target, trace_word, &entrance_at(target), unit.number});
 }
 
-Translator::Entrance& Translator::entrance_at(u64 address) {
+Entrance& Translator::entrance_at(u64 address) {
   Entrance*& entrance = entrances_[cpu_.in_user_mode()][address];
   if (entrance == nullptr) entrance = code_->new_entrance();
   return *entrance;
@@ -214,6 +225,7 @@ void Translator::close_all() {
 void Translator::remove(Unit& unit) {
   const Block& first = *unit.blocks.front();
   if (*unit.entrance == unit.code) code_->close(*unit.entrance);
+  for (const Shortcut& shortcut : unit.shortcuts) shortcut.lead_to(shortcut.end);
   unit.is_removed = true;
   places_[first.number].unit = nullptr;
   std::vector<Unit*>& neighbours = neighbours_of(first);
