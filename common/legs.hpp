@@ -38,6 +38,13 @@ struct LegId {
   }
 
   u64 number() const { return u64{bits} >> kKindBits; }
+  // `table[number()]`, in fewer host instructions than the compiler would find.
+  template <typename T>
+  T& in(T* table) const {
+    static_assert(sizeof(T) % bit(kKindBits) == 0);
+    const u64 offset = u64{bits & ~kKindMask} * (sizeof(T) >> kKindBits);
+    return *reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(table) + offset);
+  }
   BranchKind taken() const { return static_cast<BranchKind>(bits & kKindMask); }
 
   u32 bits;
@@ -106,7 +113,7 @@ struct Legs {
   const Stamp* stamps = nullptr;
   std::span<const Surprise> surprises;
 
-  const Leg& operator[](LegId id) const { return known[id.number()]; }
+  const Leg& operator[](LegId id) const { return id.in(known.data()); }
 
   // Of a leg that has one, and that ended when so many instructions, and so many of these legs'
   // branches, had retired. It has no stack pointer.

@@ -43,7 +43,7 @@ void LegCounts::count(const Legs& legs, std::span<const LegId> ids, u64& run_sta
   Tally* const tallies = tallies_.data();
   u64 start = run_start;
   const auto count_one = [&](LegId id, unsigned half) {
-    Tally& tally = tallies[id.number()];
+    Tally& tally = id.in(tallies);
     if (tally.run_start != start) [[unlikely]] {
       begin(id.number(), legs[id], start);
     }

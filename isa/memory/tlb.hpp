@@ -11,7 +11,7 @@ namespace lbrsim::isa {
 // and has no effect on time.
 class Tlb {
  public:
-  static constexpr u64 kSlots = 16384;
+  static constexpr u64 kSlots = 32768;
 
   // Translated code looks these up by itself.
   struct Entry {

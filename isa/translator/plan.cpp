@@ -66,6 +66,11 @@ Way way_of_branch(const Instruction& instruction, BranchKind kind) {
   }
 }
 
+bool is_high_byte(const ZydisDecodedOperand& operand) {
+  return operand.type == ZYDIS_OPERAND_TYPE_REGISTER && operand.reg.value >= ZYDIS_REGISTER_AH &&
+         operand.reg.value <= ZYDIS_REGISTER_BH;
+}
+
 Way way_of(const Instruction& instruction, const Step& step, bool is_timed) {
   const bool is_wide = instruction.info.operand_width == 64;
   const auto only_if = [](bool condition, Way way) { return condition ? way : Way::interpreted; };
@@ -89,6 +94,11 @@ Way way_of(const Instruction& instruction, const Step& step, bool is_timed) {
                      Way::push);
     case ZYDIS_MNEMONIC_POP:
       return only_if(is_wide && step.operand.kind == Operand::Kind::gpr, Way::pop);
+    case ZYDIS_MNEMONIC_MOV:
+      if (instruction.is_memory(0) && is_high_byte(instruction.operands[1])) {
+        return Way::store_high_byte;
+      }
+      return only_if(can_run_on_host(instruction), Way::reencoded);
     case ZYDIS_MNEMONIC_LEAVE: return only_if(is_wide, Way::leave);
     case ZYDIS_MNEMONIC_DIV:
     case ZYDIS_MNEMONIC_IDIV:  // The pipeline wants to know the operands.
@@ -139,6 +149,8 @@ Step plan_step(const Instruction& instruction, std::span<const u8> code, bool is
                    .loads = (memory->actions & ZYDIS_OPERAND_ACTION_MASK_READ) != 0,
                    .stores = (memory->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0};
   }
+  if (step.way == Way::store_high_byte)
+    step.operand.gpr = gpr_of(instruction.operands[1].reg.value);
   if (step.way == Way::reencoded || step.way == Way::divide) {
     const std::optional<Reencoded> host = reencode(instruction, code);
     if (host) step.host = *host;

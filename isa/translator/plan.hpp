@@ -12,7 +12,8 @@ enum class Way : u8 {
   interpreted,  // By a call to the interpreter's handler.
   nothing,
   reencoded,
-  divide,  // Reencoded, behind a check of its operands.
+  divide,           // Reencoded, behind a check of its operands.
+  store_high_byte,  // From ah to bh, which cannot be encoded with the address in kAddress.
   address,
   push,
   pop,

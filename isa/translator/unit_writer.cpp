@@ -129,6 +129,11 @@ class UnitWriter : public AccessWriter {
       case Way::nothing: break;
       case Way::reencoded:
       case Way::divide: write_reencoded(step); break;
+      case Way::store_high_byte:
+        reach(step.access);
+        rorx(spare_, wide(step.operand.gpr), 8);
+        mov(byte[address_], spare_.cvt8());
+        break;
       case Way::address:
         assign(step.operand.gpr, [&](const Xbyak::Reg64& into) {
           compute_address(into.changeBit(8 * step.bytes), step.access.address);

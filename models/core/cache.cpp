@@ -15,6 +15,7 @@ Cache::Cache(const CacheConfig& config, Cache* next, unsigned memory_latency,
       next_(next),
       bytes_(u64{config.kilobytes} * 1024) {
   storage_.resize(u64{set_mask_ + 1} * set_size_ / kGroupSize);
+  has_arrivals_.resize(storage_.size());
   fields_ = reinterpret_cast<i32*>(storage_.data());
   for (u32 way = 0; way < kMaxWays; ++way) {
     way_numbers_[way / kLanes][way % kLanes] = way < ways_ ? static_cast<i32>(way) : -1;
@@ -27,6 +28,7 @@ Cache::Place Cache::fill(u32 line, Ticks time) {
   place[kArrival] = next_ != nullptr ? next_->access(line, time) : from_memory(line, time);
   *place = static_cast<i32>(line);
   place[kRequested] = 0;
+  has_arrivals_[(place - fields_) / kGroupSize] = 1;
   return place;
 }
 
@@ -44,8 +46,14 @@ void Cache::prefetch_after(u32 line, Ticks time) {
   }
 }
 
+// Most of the last level is left alone, or this would empty the host's caches.
 void Cache::move_epoch(Ticks by) {
-  for (Group& group : storage_) group.arrivals = later(group.arrivals - by, Times{});
+  for (std::size_t group = 0; group < storage_.size(); ++group) {
+    if (next_ == nullptr && has_arrivals_[group] == 0) continue;
+    Times& arrivals = storage_[group].arrivals;
+    arrivals = later(arrivals - by, Times{});
+    has_arrivals_[group] = lanes_where(arrivals != 0) != 0 ? 1 : 0;
+  }
 }
 
 }  // namespace lbrsim::core

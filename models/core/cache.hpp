@@ -109,6 +109,7 @@ class Cache {
 
   std::array<Times, kMaxWays / kLanes> way_numbers_;  // Negative beyond the last way.
   std::vector<Group> storage_;
+  std::vector<u8> has_arrivals_;  // For each group of the last level: whether any may be above 0.
   i32* fields_;
   u32 uses_ = kOldest;
   u32 ways_;

@@ -41,6 +41,10 @@ Core::Core(const sc_core::sc_module_name& name, const Config& config, const RunC
 
 Core::~Core() = default;
 
+u64 Core::now() const {
+  return skipped_cycles_ + (is_timed_ ? pipeline_->now() : instruction_clock_.now());
+}
+
 void Core::rethrow_failure() const {
   if (failure_) std::rethrow_exception(failure_);
 }

@@ -43,7 +43,6 @@ void LegTimer::begin_run(const Translator& translator, BranchPredictor& predicto
   next_uses_ = translator.top_of_uses();
   next_stamp_ = stamps_.data();
   surprises_.clear();
-  surprises_met_ = 0;
 }
 
 bool LegTimer::admits(std::span<const LegId> ids, const isa::translator::Unit& unit) {
@@ -63,18 +62,22 @@ void LegTimer::catch_up(std::span<const LegId> ids) {
   const std::size_t first = timed_legs_;
   if (first == ids.size() || timed_beyond_ != 0) return;
   learn_of_new_legs();
+  const std::size_t met = surprises_.size();
   predict(ids.subspan(first), surprises_);
-  for (Surprise& surprise : std::span(surprises_).subspan(surprises_met_)) {
+  for (Surprise& surprise : std::span(surprises_).subspan(met)) {
     surprise.leg += first;
     surprise.branch += branch_count();
   }
-  await_surprise();
+  surprises_.push_back({.branch = kMostInRun});  // It is never met.
+  next_surprise_ = &surprises_[met];
+  surprise_ends_at_ = stamps_.data() + next_surprise_->branch + 1;
 
   while (timed_legs_ < ids.size()) {
     const std::size_t count = time_by_code(ids.subspan(timed_legs_));
     if (count == 0 && !time_by_blocks(ids[timed_legs_])) break;
     timed_legs_ += std::max<std::size_t>(count, 1);
   }
+  surprises_.pop_back();
   pipeline_.top_down_.front_end += std::exchange(front_end_wait_, 0);
   bounded_legs_ = timed_legs_;
   latest_ = pipeline_.now();
@@ -126,7 +129,7 @@ std::size_t LegTimer::time_by_code(std::span<const LegId> ids) {
   u64 left = room;
   Listed* listed = codes_.data();
   for (const LegId id : ids) {
-    const Code& code = code_of_leg[id.number()];
+    const Code& code = id.in(code_of_leg);
     if (((left - code.cost) & Cost::kSigns) != 0) break;
     left -= code.cost;
     *listed++ = code;
@@ -207,16 +210,10 @@ void LegTimer::write_code(LegId id, std::span<isa::Block* const> blocks) {
 }
 
 void LegTimer::meet_surprise() {
-  const Prediction prediction = surprises_[surprises_met_++].prediction;
+  const Prediction prediction = next_surprise_++->prediction;
   if (prediction == Prediction::wrong) next_stamp_[-1].bits |= Stamp::kMispredicted;
   pipeline_.redirect(prediction);
-  await_surprise();
-}
-
-void LegTimer::await_surprise() {
-  surprise_ends_at_ = surprises_met_ < surprises_.size()
-                          ? stamps_.data() + surprises_[surprises_met_].branch + 1
-                          : nullptr;
+  surprise_ends_at_ = stamps_.data() + next_surprise_->branch + 1;
 }
 
 }  // namespace lbrsim::core

@@ -83,14 +83,13 @@ class LegTimer {
   bool time_by_blocks(LegId id);
   void write_code(LegId id, std::span<isa::Block* const> blocks);
   void meet_surprise();
-  void await_surprise();
 
   // How far the run has been timed. The timing code moves these too.
   const Listed* next_code_ = nullptr;
   const u64* next_uses_ = nullptr;
   Stamp* next_stamp_ = nullptr;
   const Stamp* surprise_ends_at_ = nullptr;  // Where `next_stamp_` is after the next surprise.
-  std::size_t surprises_met_ = 0;
+  const Surprise* next_surprise_ = nullptr;
 
   // What the timing code keeps outside its registers.
   u64 host_stack_ = 0;
@@ -119,7 +118,7 @@ class LegTimer {
   std::vector<Surprise> surprises_, repeated_surprises_;
   std::array<isa::MemoryUse, isa::kMaxBlockInstructions> block_uses_;
   std::array<Listed, Queue::kTakesBetweenRewinds + 2> codes_;
-  std::array<Stamp, kMostInRun> stamps_;
+  std::array<Stamp, kMostInRun + 1> stamps_;
 };
 
 }  // namespace lbrsim::core

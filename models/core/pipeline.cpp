@@ -253,7 +253,7 @@ void Pipeline::redirect(Prediction prediction) {
   if (prediction == Prediction::at_decode) {
     return front_end_.restart(front_end_.time() + ticks_of(config_.decode_stages));
   }
-  const Ticks refill = ticks_of(config_.frontend_stages + config_.schedule_stages);
+  const Ticks refill = refill_time();
   const Ticks resumes = std::max(renamed_, lane_time(last_segment_->lane_count - 1) + refill);
   top_down_.bad_speculation += std::min(resumes - renamed_, refill + time_to_fill_);
   front_end_.restart(renamed_ = resumes);

@@ -120,6 +120,7 @@ class Pipeline {
     front_end_.fetch(block);
   }
 
+  Ticks refill_time() const { return ticks_of(config_.frontend_stages + config_.schedule_stages); }
   Ticks& lane_time(unsigned lane) { return times_[kValueCount + lane]; }
 
   Flight begin(Cursor& cursor);

@@ -5,10 +5,6 @@
 
 namespace lbrsim::core {
 
-u64 Core::now() const {
-  return skipped_cycles_ + (is_timed_ ? pipeline_->now() : instruction_clock_.now());
-}
-
 void Core::start_timing() {
   if (config_.model == Model::functional) return;
   // Timing code saves less for its price than translated code does.

@@ -76,7 +76,7 @@ void Outlines::take_back(TargetBuffer& targets) {
   u64 count = 0;
   u32 branches = 0;
   for (u64 place = 0; place < ids.size(); ++place) {
-    const Outline& leg = outlines[ids[place].number()];
+    const Outline& leg = ids[place].in(outlines);
     const auto list = [&](const Outline::Directions& directions, u32 site) {
       put(seeds + count + site, directions.seeds);
       put(keys + count + site, directions.keys);
@@ -106,7 +106,7 @@ void Outlines::take_back(TargetBuffer& targets) {
   u64 path = last_path;
   const u64 first_use = targets.count_uses(ids.size());
   for (u64 place = 0; place < ids.size(); ++place) {
-    Outline& leg = outlines[ids[place].number()];
+    Outline& leg = ids[place].in(outlines);
     u64 entry = leg.entry;
     u64 is_doubtful = leg.is_computed;
     doubt->entry = static_cast<u32>(entry);

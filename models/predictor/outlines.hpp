@@ -56,7 +56,7 @@ class Outlines {
   void take_back(TargetBuffer& targets);
 
   const Outline* all() const { return outlines_.data(); }
-  const Outline& operator[](LegId id) const { return outlines_[id.number()]; }
+  const Outline& operator[](LegId id) const { return id.in(outlines_.data()); }
 
   Conditionals conditionals() const { return {seeds_.data(), keys_.data(), conditionals_}; }
   std::span<const Doubt> doubts() const { return {doubts_.data(), doubt_count_}; }

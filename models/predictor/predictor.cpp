@@ -99,7 +99,7 @@ class Unit final : public Predictor {
   [[gnu::noinline]] void resolve_returns(const Legs& legs) {
     returns_.keep(legs_.calls_and_returns().size());
     const auto move_of = [ids = legs.ids.data(), outlines = legs_.all()](u32 place) {
-      const Outline& leg = outlines[ids[place].number()];
+      const Outline& leg = ids[place].in(outlines);
       return ReturnStack::Move{leg.returns,
                                (leg.to & -u64{leg.returns}) + leg.from + leg.call_length};
     };

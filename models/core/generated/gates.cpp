@@ -67,10 +67,7 @@ void TimingWriter::write_gates() {
     pipeline.front_end_.fetch_lines(*reinterpret_cast<const TimedBlock*>(block));
     return 0;
   });
-  surprise_ = write_call_out([](Pipeline& pipeline, u64, u32, Ticks) {
-    pipeline.legs_.meet_surprise();
-    return 0;
-  });
+  surprise_ = write_surprise();
   divide_ = write_call_out([](Pipeline& pipeline, u64 division, u32, Ticks least_end) {
     return pipeline.divide(std::bit_cast<isa::Division>(division), least_end);
   });

@@ -49,11 +49,7 @@ const u8* TimingWriter::write_joint(Joint joint) {
 
   if (if_surprised) {
     land(*if_surprised);
-    push(rsi);
-    push(r11);
     call(surprise_);
-    pop(r11);
-    pop(rsi);
     jmp(steered);
   }
   return code;
@@ -175,6 +171,49 @@ void TimingWriter::take_branch() {
   vmovdqa(last_taken_, front_end_);
   vpand(next_branch_retires_, retired_, constant(-kCycle));
   vpaddd(next_branch_retires_, next_branch_retires_, constant(pipeline_.taken_retire_gap_));
+}
+
+// LegTimer::meet_surprise. It leaves rsi and r11 alone.
+const u8* TimingWriter::write_surprise() {
+  const LegTimer& legs = pipeline_.legs_;
+  const u8* const slowly = write_call_out([](Pipeline& pipeline, u64, u32, Ticks) {
+    pipeline.legs_.meet_surprise();
+    return 0;
+  });
+  const u8* const at_decode = getCurr();
+  push(rsi);
+  push(r11);
+  call(slowly);
+  pop(r11);
+  pop(rsi);
+  ret();
+
+  const u8* const code = getCurr();
+  mov(rax, at(&legs.next_surprise_));
+  cmp(byte[rax + offsetof(Surprise, prediction)], static_cast<u8>(Prediction::wrong));
+  jne(at_decode);
+  or_(dword[stamp_ - sizeof(Stamp)], Stamp::kMispredicted);
+  add(rax, sizeof(Surprise));
+  mov(at(&legs.next_surprise_), rax);
+  mov(eax, ptr[rax + offsetof(Surprise, branch)]);
+  lea(rax, ptr[place_of(&legs.stamps_[1]) + rax * sizeof(Stamp)]);
+  mov(at(&legs.surprise_ends_at_), rax);
+
+  const Ticks refill = pipeline_.refill_time();
+  vmovdqa(at(&pipeline_.lane_time(0)), times_);
+  movzx(eax, byte[of_segment(&Segment::lane_count)]);
+  vmovd(front_end_, ptr[place_of(&pipeline_.lane_time(0) - 1) + rax * sizeof(Ticks)]);
+  vpaddd(front_end_, front_end_, constant(refill));
+  vpmaxsd(front_end_, front_end_, rename_free_);
+  vpsubd(low(scratch_), front_end_, rename_free_);
+  vpminsd(low(scratch_), low(scratch_), constant(refill + pipeline_.time_to_fill_));
+  vmovd(eax, low(scratch_));
+  add(at(&pipeline_.top_down_.bad_speculation), rax);
+  vmovdqa(rename_free_, front_end_);
+  vpminsd(last_taken_, last_taken_, front_end_);
+  mov(byte[place_of(&pipeline_.front_end_.decoding_.goes_on)], 0);
+  ret();
+  return code;
 }
 
 void TimingWriter::leave_unless_in_time() {

@@ -35,7 +35,6 @@ void TimingWriter::write_segment(Cursor& cursor, Uses uses) {
   }
   if (segment.guesses != 0) add(qword[place_of(&pipeline_.guessed_instructions_)], segment.guesses);
   for (unsigned left = segment.access_count; left > 0; --left) write_access(cursor, uses);
-  write_results(segment);
 }
 
 // A group without work here is left behind, and catches up when it next has some.
@@ -76,11 +75,14 @@ void TimingWriter::write_access(Cursor& cursor, Uses uses) {
   wait_for(*cursor.column++);
 }
 
-void TimingWriter::write_results(const Segment& segment) {
-  if (std::ranges::max(segment.lane_of) >= int{kLowLanes}) vextracti128(low(scratch_), times_, 1);
+void TimingWriter::write_results(const Segment& segment, Values unread) {
+  bool has_high_half = false;
   for (unsigned value = 0; value < kValueCount; ++value) {
     const int lane = segment.lane_of[value];
-    if (lane < 0) continue;
+    if (lane < 0 || (unread & bit(value)) != 0) continue;
+    if (lane >= int{kLowLanes} && !std::exchange(has_high_half, true)) {
+      vextracti128(low(scratch_), times_, 1);
+    }
     const Xmm half = low(lane < int{kLowLanes} ? times_ : scratch_);
     if (lane % kLowLanes == 0) {
       vmovd(at(&pipeline_.times_[value]), half);

@@ -59,6 +59,23 @@ std::vector<TimingWriter::Joint> TimingWriter::joints_of(std::span<isa::Block* c
   return joints;
 }
 
+// For each segment, the values that a later one replaces before any reads them.
+std::vector<Values> TimingWriter::unread_results_of(std::span<isa::Block* const> blocks) {
+  std::vector<Values> unread;
+  Values replaced = 0;
+  for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
+    const std::span<const Segment> segments = timing_of(**block).segments();
+    for (auto segment = segments.rbegin(); segment != segments.rend(); ++segment) {
+      unread.insert(unread.begin(), replaced);
+      for (unsigned value = 0; value < kValueCount; ++value) {
+        if (segment->lane_of[value] >= 0) replaced |= bit(value);
+      }
+      for (const u8 input : segment->inputs) replaced &= ~bit(input);
+    }
+  }
+  return unread;
+}
+
 const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, Uses uses, bool ends_taken,
                                   u64 most_cycles) {
   region.provide(kCode + getSize(), kMostLegBytes);
@@ -69,6 +86,8 @@ const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, Uses uses
   align(16);
   const u8* const code = getCurr();
   mov(edx, ticks_of(most_cycles));
+  const std::vector<Values> unread_results = unread_results_of(blocks);
+  auto unread = unread_results.begin();
   auto joint = routines.begin();
   unsigned instructions = 0;
   for (const isa::Block* block : blocks) {
@@ -79,6 +98,7 @@ const u8* TimingWriter::write_leg(std::span<isa::Block* const> blocks, Uses uses
       find_backlog(*cursor.segment);
       call(*joint++);
       write_segment(cursor, uses.subspan(instructions));
+      write_results(*cursor.segment, *unread++);
     } while (!cursor.segment++->is_last);
     instructions += timed.instructions;
   }

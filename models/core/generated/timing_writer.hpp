@@ -76,6 +76,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
     return ptr[place + index * sizeof(i32)];
   }
   static Xmm low(const Ymm& lanes) { return Xmm(lanes.getIdx()); }
+  static std::vector<Values> unread_results_of(std::span<isa::Block* const> blocks);
   static std::vector<Joint> joints_of(std::span<isa::Block* const> blocks, bool ends_taken);
 
   // Of the segment in flight, and of the block that it begins.
@@ -110,6 +111,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   void retire(Joint joint);
   void free_entries(const Reg64& next, const Queue& queue, u8 Segment::*count, unsigned most);
   void take_branch();
+  const u8* write_surprise();
   void leave_unless_in_time();
   void find_next_leg();
 
@@ -142,7 +144,7 @@ class TimingWriter : private TimingMemory, private isa::translator::Emitter {
   void write_segment(Cursor& cursor, Uses uses);
   void write_rare_ports(const Segment& segment, const Times* rare_work);
   void write_access(Cursor& cursor, Uses uses);
-  void write_results(const Segment& segment);
+  void write_results(const Segment& segment, Values unread);
   void wait_for(const Times& column);
 
   // rax, rcx, rdx, rsi, rdi and r11 are scratch.
