@@ -26,9 +26,12 @@ class LegCounts {
   struct Tally {
     u64 run_start = kUnused;  // Before the leg; its paths depend on that.
     u64 next_run_start = 0;
-    std::array<u32, 2> counts{};  // In turn, lest a tight loop wait for its own last addition.
-    u32 first_site = 0;           // In `sites_`.
-    u32 last_path = 0;            // Its number.
+    std::array<u32, 4> counts{};  // In turn, lest a tight loop wait for its own last addition.
+  };
+
+  struct Paths {
+    u32 first_site = 0;  // In `sites_`.
+    u32 last_path = 0;   // Its number.
   };
 
   struct Used {
@@ -46,12 +49,13 @@ class LegCounts {
   void count(const Legs& legs, std::span<const LegId> ids, u64& run_start, u32* last_paths);
   u32 as_mispredicted(u32 path);
   void begin(u32 number, const Leg& leg, u64 run_start);
-  void hand_over(Tally& tally, u32 branches);
+  void hand_over(u32 number, u32 branches);
 
   PathCounts* paths_ = nullptr;
   u64 edition_ = 0;
   u64 unsettled_ = 0;     // Legs.
-  Table<Tally> tallies_;  // By a leg's number.
+  Table<Tally> tallies_;  // These two are by a leg's number.
+  Table<Paths> paths_of_leg_;
   std::vector<Used> used_;
   std::vector<Site> sites_;
 };

@@ -66,7 +66,7 @@ class CodeCache {
   std::span<const u64> run(const Entrance& entrance);
   u64* trace_top() { return reinterpret_cast<u64*>(memory_.at(kTraceEnd)); }
 
-  static constexpr u64 kMostLegsInARun = 1 << 14;
+  static constexpr u64 kMostLegsInARun = 1 << 16;
   static constexpr u64 kTraceEnd = bit(20);
 
  private:

@@ -13,7 +13,7 @@ namespace {
 // An untimed run goes in stretches, so that the trace is read while it is still in the host's
 // cache.
 constexpr u64 kMostInAStretch = CodeCache::kMostLegsInARun;
-constexpr u64 kMostUntimed = 8 * kMostInAStretch;
+constexpr u64 kMostUntimed = 2 * kMostInAStretch;
 
 constexpr std::size_t kWordsAtOnce = 8;
 using Words = u32 __attribute__((vector_size(kWordsAtOnce * sizeof(u32))));
