@@ -103,24 +103,25 @@ TEST(Directions, OnlyThePerfectOneBeatsACoin) {
 
 TEST(HistoryHashes, DependOnExactlyTheLastOutcomes) {
   std::mt19937 random(3);
-  const auto any = [&](u64) { return random() % 2 == 0; };
   for (const unsigned outcomes : {1, 5, 32, 200, 1000}) {
     const HistoryHashes::Length length(outcomes);
     // The two differ in their pasts, and surely in the last outcome of those.
-    HistoryHashes one, other;
-    for (int batch = 0; batch < 30; ++batch) one.follow(100, any);
-    other.follow(17, any);
-    one.follow(1, [](u64) { return true; });
-    other.follow(1, [](u64) { return false; });
+    Journal journal;
+    HistoryHashes singly(outcomes, journal), in_rows(outcomes, journal);
+    for (int branch = 0; branch < 3000; ++branch) singly.follow(random() % 2 == 0);
+    for (int branch = 0; branch < 17; ++branch) in_rows.follow(random() % 2 == 0);
+    singly.follow(true);
+    in_rows.follow(false);
     for (unsigned shared = 0; shared < 2400; shared += kLanes) {
-      const u32 taken = random();
-      const auto outcome = [&](u64 branch) { return (taken >> branch & 1) != 0; };
-      const HistoryHashes::Branch first = one.follow(kLanes, outcome);
-      const Lanes hashes = other.follow(kLanes, outcome).hashes(length);
+      std::array<u32, kLanes + Conditionals::kSlack> keys{};
+      for (u32& key : keys) key = Conditionals::key_of(random(), random() % 2 == 0);
+      const Conditionals row{.keys = keys.data(), .count = kLanes};
+      const HistoryHashes::Branch first = in_rows.follow(row);
+      const Lanes hashes = first.sums() - first.older_parts(length);
       for (unsigned lane = 0; lane < kLanes; ++lane) {
-        ASSERT_EQ((first + lane).hash(length) == hashes[lane], shared + lane >= outcomes)
+        ASSERT_EQ(singly.follow(row.is_taken(lane)).hash(length) == hashes[lane],
+                  shared + lane >= outcomes)
             << "length " << outcomes << " after " << shared + lane;
-        ASSERT_EQ(first.fell_through()[lane] == 0, outcome(lane));
       }
     }
   }

@@ -79,7 +79,7 @@ class Program : public Xbyak::CodeGenerator {
     const Xbyak::Ymm x(below(16));
     const Xbyak::Ymm y(below(16));
     const Xbyak::Xmm low(x.getIdx());
-    switch (below(may_call ? 31 : 26)) {
+    switch (below(may_call ? 33 : 28)) {
       case 0: return add(a, b);
       case 1: return sbb(a, memory());
       case 2: return adc(memory(), a);
@@ -109,8 +109,10 @@ class Program : public Xbyak::CodeGenerator {
       case 23: return write_rewrite(one);
       case 24: return cmc();
       case 25: return write_moved_access(one);
-      case 26: return call(functions_.emplace_back());
-      case 27:
+      case 26: return write_high_byte_store();
+      case 27: return write_x87();
+      case 28: return call(functions_.emplace_back());
+      case 29:
         lea(one, ptr[rip + functions_.emplace_back()]);
         call(one);
         return mov(one, 26);
@@ -132,6 +134,18 @@ class Program : public Xbyak::CodeGenerator {
     xor_(value, ptr[base_ + place_ - by]);
     sub(base_, by);
     add(ptr[base_ + place_], value);
+  }
+
+  // No instruction with a REX prefix can name a high byte.
+  void write_high_byte_store() {
+    if (base_.isExtIdx()) return;
+    mov(memory(), std::array{ah, ch, dh, bh}[below(base_ == rbx ? 3 : 4)]);
+  }
+
+  void write_x87() {
+    fild(dword[memory().getRegExp()]);
+    fiadd(word[memory().getRegExp()]);
+    fistp(qword[memory().getRegExp()]);
   }
 
   void write_division(const Xbyak::Reg& divisor) {
