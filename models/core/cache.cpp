@@ -1,5 +1,6 @@
 #include "models/core/cache.hpp"
 
+#include "models/core/host_cache.hpp"
 #include "models/core/page_history.hpp"
 
 namespace lbrsim::core {
@@ -22,7 +23,15 @@ Cache::Cache(const CacheConfig& config, Cache* next, unsigned memory_latency,
   }
 }
 
+// The host would otherwise miss on its parts one after another.
+void Cache::fetch_set(u32 line) const {
+  for (u32 field = 0; field < set_size_; field += kArrival) {
+    fetch_into_host_cache(set_of(line) + field);
+  }
+}
+
 Cache::Place Cache::fill(u32 line, Ticks time) {
+  if (next_ != nullptr) next_->fetch_set(line);
   const Place place = oldest_in(set_of(line));
   fills_ += next_ != nullptr ? 1 : 0;
   place[kArrival] = next_ != nullptr ? next_->access(line, time) : from_memory(line, time);

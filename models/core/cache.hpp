@@ -103,6 +103,7 @@ class Cache {
     return set + way / kLanes * kGroupSize + way % kLanes;
   }
 
+  void fetch_set(u32 line) const;
   Place fill(u32 line, Ticks time);
   Ticks from_memory(u32 line, Ticks time);
   void prefetch_after(u32 line, Ticks time);

@@ -74,6 +74,7 @@ void LegTimer::catch_up(std::span<const LegId> ids) {
 
   while (timed_legs_ < ids.size()) {
     const std::size_t count = time_by_code(ids.subspan(timed_legs_));
+    if (count == 0) prefetch_parts(ids.subspan(timed_legs_));
     if (count == 0 && !time_by_blocks(ids[timed_legs_])) break;
     timed_legs_ += std::max<std::size_t>(count, 1);
   }
@@ -147,6 +148,21 @@ std::size_t LegTimer::time_by_code(std::span<const LegId> ids) {
     refuse_overrun(*translator_->unit_of(ids.front()).blocks.front(), pipeline_.now() + 1 - end_);
   }
   return count;
+}
+
+// Legs go by blocks in rows, near the end of a window, and their parts have by then left the host's
+// caches. Each step of the way to them is fetched a leg before the next.
+void LegTimer::prefetch_parts(std::span<const LegId> ids) const {
+  if (ids.size() < 4) return;
+  fetch_into_host_cache(&translator_->unit_of(ids[3]).blocks);
+  fetch_into_host_cache(&translator_->unit_of(ids[3]).uses);
+  fetch_into_host_cache(&translator_->legs()[ids[3].number()]);
+  fetch_into_host_cache(translator_->unit_of(ids[2]).blocks.data());
+  fetch_into_host_cache(translator_->unit_of(ids[2]).uses.data());
+  const std::span<isa::Block* const> blocks = translator_->unit_of(ids[1]).blocks;
+  for (std::size_t block = 0; block < 3; ++block) {
+    fetch_into_host_cache(blocks[std::min(block, blocks.size() - 1)]);
+  }
 }
 
 // Returns false if time runs out.

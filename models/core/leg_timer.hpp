@@ -80,6 +80,7 @@ class LegTimer {
   void learn_of_new_legs();
   void predict(std::span<const LegId> ids, std::vector<Surprise>& surprises);
   std::size_t time_by_code(std::span<const LegId> ids);
+  void prefetch_parts(std::span<const LegId> ids) const;
   bool time_by_blocks(LegId id);
   void write_code(LegId id, std::span<isa::Block* const> blocks);
   void meet_surprise();

@@ -9,6 +9,7 @@
 #include "isa/cpu.hpp"
 #include "models/core/decoders.hpp"
 #include "models/core/dependencies.hpp"
+#include "models/core/host_cache.hpp"
 #include "models/core/ports.hpp"
 
 namespace lbrsim::core {
@@ -122,7 +123,7 @@ struct alignas(64) TimedBlock : isa::BlockNotes {
   void prefetch() const {
     constexpr unsigned kUsualBytes = 640;
     for (unsigned line = 0; line < kUsualBytes; line += kLineBytes) {
-      __builtin_prefetch(reinterpret_cast<const std::byte*>(this) + line);
+      fetch_into_host_cache(reinterpret_cast<const std::byte*>(this) + line);
     }
   }
 
