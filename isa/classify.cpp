@@ -46,6 +46,12 @@ BlockKind block_kind(const Instruction& instruction) {
   }
 }
 
+bool is_x87(const Instruction& instruction) {
+  const ZydisDecodedInstruction& info = instruction.info;
+  return instruction.mnemonic() == ZYDIS_MNEMONIC_FWAIT ||
+         (info.opcode_map == ZYDIS_OPCODE_MAP_DEFAULT && info.opcode / 8 == 0xD8 / 8);
+}
+
 bool is_privileged(const Instruction& instruction) {
   const ZydisInstructionCategory category = instruction.info.meta.category;
   switch (instruction.mnemonic()) {

@@ -9,6 +9,9 @@ namespace lbrsim::isa {
 BranchKind branch_kind(const Instruction& instruction);
 BlockKind block_kind(const Instruction& instruction);
 
+// It has one of the eight escape opcodes, or is fwait.
+bool is_x87(const Instruction& instruction);
+
 // Raises #GP outside ring 0.
 bool is_privileged(const Instruction& instruction);
 

@@ -104,14 +104,15 @@ void AccessWriter::take_offset(u32 offset) {
 // See use_trail.hpp.
 void AccessWriter::note_use(const Access& access, u32 offset) {
   const Xbyak::RegExp place = address_ + offset;
-  if (access.stores && access.bytes < sizeof(u64)) {
-    access.bytes == sizeof(u32) ? mov(spare_.cvt32(), dword[place])
-                                : movzx(spare_.cvt32(), (access.bytes == 1 ? byte : word)[place]);
-    push(spare_);
-  } else if (access.stores) {
-    for (unsigned end = access.bytes; end > 0; end -= sizeof(u64)) {
-      push(qword[place + (end - sizeof(u64))]);
+  if (access.stores) {
+    const unsigned rest = access.bytes % sizeof(u64), whole = access.bytes - rest;
+    if (rest != 0) {
+      rest == sizeof(u32) ? mov(spare_.cvt32(), dword[place + whole])
+                          : movzx(spare_.cvt32(), (rest == 1 ? byte : word)[place + whole]);
+      push(spare_);
     }
+    for (unsigned end = whole; end > 0; end -= sizeof(u64))
+      push(qword[place + (end - sizeof(u64))]);
   }
   if (offset != 0) lea(spare_, ptr[place]);
   push(offset != 0 ? spare_ : address_);

@@ -1,7 +1,5 @@
 #include "isa/translator/plan.hpp"
 
-#include <bit>
-
 #include "isa/classify.hpp"
 
 namespace lbrsim::isa::translator {
@@ -99,6 +97,7 @@ Way way_of(const Instruction& instruction, const Step& step, bool is_timed) {
         return Way::store_high_byte;
       }
       return only_if(can_run_on_host(instruction), Way::reencoded);
+    case ZYDIS_MNEMONIC_FLDCW: return Way::load_control;
     case ZYDIS_MNEMONIC_LEAVE: return only_if(is_wide, Way::leave);
     case ZYDIS_MNEMONIC_DIV:
     case ZYDIS_MNEMONIC_IDIV:  // The pipeline wants to know the operands.
@@ -151,11 +150,11 @@ Step plan_step(const Instruction& instruction, std::span<const u8> code, bool is
   }
   if (step.way == Way::store_high_byte)
     step.operand.gpr = gpr_of(instruction.operands[1].reg.value);
-  if (step.way == Way::reencoded || step.way == Way::divide) {
+  if (step.way == Way::reencoded || step.way == Way::divide || step.way == Way::load_control) {
     const std::optional<Reencoded> host = reencode(instruction, code);
     if (host) step.host = *host;
-    const bool can_undo = !step.access.stores || std::has_single_bit(step.access.bytes);
-    if (!host || (is_timed && !can_undo)) step.way = Way::interpreted;
+    if (!host) step.way = Way::interpreted;
+    step.uses_x87 = host && is_x87(instruction);
   }
   return step;
 }

@@ -13,6 +13,7 @@ enum class Way : u8 {
   nothing,
   reencoded,
   divide,           // Reencoded, behind a check of its operands.
+  load_control,     // fldcw: reencoded, behind a check that it unmasks nothing.
   store_high_byte,  // From ah to bh, which cannot be encoded with the address in kAddress.
   address,
   push,
@@ -70,6 +71,7 @@ struct Step {
   u8 bytes = 0;      // The width of `operand`.
   bool is_signed = false;
   bool is_seldom_taken = false;
+  bool uses_x87 = false;    // The host's.
   Gpr moved = kNoRegister;  // A general register to which it adds a constant.
   i32 moved_by = 0;
   u16 written = 0;  // A bit for each other that it may change.

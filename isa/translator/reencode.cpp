@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "isa/classify.hpp"
 #include "isa/translator/host_registers.hpp"
 
 namespace lbrsim::isa::translator {
@@ -86,6 +87,17 @@ bool is_plain_vector(const Instruction& instruction) {
   });
 }
 
+// Unlike the rest, these reset the x87, or move a state in which the host has its own addresses.
+bool is_plain_x87(const Instruction& instruction) {
+  switch (instruction.mnemonic()) {
+    // clang-format off
+    case ZYDIS_MNEMONIC_FNINIT: case ZYDIS_MNEMONIC_FLDENV: case ZYDIS_MNEMONIC_FNSTENV:
+    case ZYDIS_MNEMONIC_FRSTOR: case ZYDIS_MNEMONIC_FNSAVE: return false;
+    // clang-format on
+    default: return is_x87(instruction);
+  }
+}
+
 bool is_ordinary(const ZydisDecodedOperand& operand) {
   if (operand.type != ZYDIS_OPERAND_TYPE_REGISTER) return true;
   const ZydisRegisterClass kind = ZydisRegisterGetClass(operand.reg.value);
@@ -131,6 +143,7 @@ const ZydisDecodedOperand* memory_operand(const Instruction& instruction) {
 }
 
 bool can_run_on_host(const Instruction& instruction) {
+  if (is_plain_x87(instruction)) return true;
   return (is_plain_integer(instruction) || is_plain_vector(instruction)) &&
          std::ranges::all_of(std::span(instruction.operands).first(instruction.operand_count()),
                              is_ordinary);

@@ -29,8 +29,9 @@ Gpr gpr_of(ZydisRegister reg);
 const ZydisDecodedOperand* memory_operand(const Instruction& instruction);
 
 // Whether the host may run it as it is: it reaches memory through one operand at most, has no
-// hidden operand but rax to rbx and the flags, and needs no state beyond MXCSR and ymm0 to ymm15.
-// Misalignment and division are the only ways in which it can then fault on the host.
+// hidden operand but rax to rbx and the flags, and needs no state beyond MXCSR, ymm0 to ymm15 and
+// the x87. With exceptions masked, misalignment and division are the only ways in which it can then
+// fault.
 bool can_run_on_host(const Instruction& instruction);
 
 // What its memory operand must be a multiple of, lest the host fault.

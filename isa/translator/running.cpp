@@ -6,6 +6,8 @@
 #include "isa/translator/code_cache.hpp"
 #include "isa/translator/gates.hpp"
 #include "isa/translator/translator.hpp"
+#include "isa/x87/host.hpp"
+#include "isa/x87/image.hpp"
 
 namespace lbrsim::isa::translator {
 namespace {
@@ -40,7 +42,7 @@ const Progress& Translator::run(Unit& unit, u64 room) {
   State& state = cpu_.translator_state;
   progress_.stack_pointers = state.stack_pointers = stack_pointers_.get();
   state.translator = this;
-  if (!lend_state()) return progress_;
+  if (!lend_state(unit.uses_x87)) return progress_;
   is_timed() ? run_timed(unit, room) : run_untimed(unit, std::min(room, kMostUntimed));
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 
@@ -161,6 +163,7 @@ void Translator::run_untimed(const Unit& first, u64 room) {
     });
     if (state.refused_unit == 0) return;
     unit = &units_[state.refused_unit];
+    if (unit->uses_x87 && !state.has_x87) return;
   }
 }
 
@@ -179,9 +182,14 @@ void Translator::find_hottest_units() {
 }
 
 // False if the guest has unmasked an exception, which the host would then raise.
-bool Translator::lend_state() {
+bool Translator::lend_state(bool with_x87) {
   const u32 guest = cpu_.regs.mxcsr;
   if (simd::mxcsr::unmasked(guest) != 0) return false;
+  if (with_x87) {
+    if ((~cpu_.regs.x87.control & x87::kExceptions) != 0) return false;
+    x87::lend_to_host(cpu_.regs.x87);
+    cpu_.translator_state.has_x87 = true;
+  }
   host_mxcsr_ = simd::host_mxcsr();
   if (host_mxcsr_ != guest) simd::set_host_mxcsr(guest);
   cpu_.translator_state.flags = saved_flags(cpu_.regs.flags);
@@ -189,6 +197,7 @@ bool Translator::lend_state() {
 }
 
 void Translator::take_state_back() {
+  if (std::exchange(cpu_.translator_state.has_x87, false)) x87::take_from_host(cpu_.regs.x87);
   const u32 guest = cpu_.regs.mxcsr = simd::host_mxcsr();
   if (((guest ^ host_mxcsr_) & ~simd::mxcsr::kFlags) != 0) simd::set_host_mxcsr(host_mxcsr_);
   take_saved_flags(cpu_.regs.flags, cpu_.translator_state.flags);
@@ -212,7 +221,7 @@ bool Translator::interpret(void* translator, u32 step) noexcept {
     }
     const bool goes_on = self.run_step(unit, progress.completed);
     ++progress.completed;
-    if (goes_on && self.lend_state()) return true;
+    if (goes_on && self.lend_state(unit.uses_x87)) return true;
   } catch (const Fault& fault) {
     progress.fault = fault;
   } catch (...) {

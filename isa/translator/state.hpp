@@ -18,15 +18,17 @@ struct State {
   i64 allowance = 0;
   u32 refused_unit = 0;  // The one that did not begin, or 0.
 
-  u16 flags = 0;  // The status flags, as `lahf` and `seto al` leave them in ax.
-  const void* edge =
-      nullptr;  // These two are kept while an indirect call pushes its return address.
+  u16 flags = 0;         // The status flags, as `lahf` and `seto al` leave them in ax.
+  bool has_x87 = false;  // Whether the host's x87 holds the guest's state.
+
+  // These two are kept while an indirect call pushes its return address.
+  const void* edge = nullptr;
   const u8* target_source = nullptr;
+
   const void* edges = nullptr;
   u64 edge_mask = 0;
   u64* stack_pointers = nullptr;
-  u64* trace =
-      nullptr;  // The host's rsp within translated code, which pushes legs or, if timed, uses.
+  u64* trace = nullptr;  // The code's own rsp. It pushes legs or, if timed, uses.
   void* host_stack = nullptr;
   void* translator = nullptr;
   std::array<u8*, 16> anchors{};                // By the guest's register: see anchors.hpp.

@@ -37,6 +37,7 @@ struct Unit {
   bool user = false;
   bool is_open = false;  // Whether its entrance leads to it.
   bool is_removed = false;
+  bool uses_x87 = false;
   u32 instructions = 0;
   std::vector<Block*> blocks;
   std::vector<BranchSite> sites;
@@ -147,7 +148,7 @@ class Translator final : private BlockWatcher {
   bool run_step(const Unit& unit, unsigned index);
   void run_timed(const Unit& unit, u64 room);
   void run_untimed(const Unit& first, u64 room);
-  bool lend_state();
+  bool lend_state(bool with_x87);
   void take_state_back();
   void sum_up(std::size_t count, auto words_from);
   void sum_up_timed(std::size_t legs);

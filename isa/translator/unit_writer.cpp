@@ -3,11 +3,13 @@
 // on which the interpreter runs that one instruction.
 #include "isa/translator/unit_writer.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <utility>
 
 #include "isa/translator/access_writer.hpp"
+#include "isa/x87/image.hpp"
 
 namespace lbrsim::isa::translator {
 namespace {
@@ -128,7 +130,8 @@ class UnitWriter : public AccessWriter {
       case Way::interpreted: interpret(index_, kSavedFlags); break;
       case Way::nothing: break;
       case Way::reencoded:
-      case Way::divide: write_reencoded(step); break;
+      case Way::divide:
+      case Way::load_control: write_reencoded(step); break;
       case Way::store_high_byte:
         reach(step.access);
         rorx(spare_, wide(step.operand.gpr), 8);
@@ -154,6 +157,7 @@ class UnitWriter : public AccessWriter {
   }
 
   void write_reencoded(const Step& step) {
+    if (step.way == Way::load_control) guard_control_word(step);
     const u32 offset = step.access.bytes != 0 ? reach(step.access) : 0;
     const std::optional<Reencoded> with_offset = displaced(step.host, offset);
     if (!with_offset) take_offset(offset);
@@ -194,6 +198,15 @@ class UnitWriter : public AccessWriter {
     detour_if(kBelowOrEqual);
   }
 
+  // With a look-up of its own, since no detour may follow the note of an access.
+  void guard_control_word(const Step& step) {
+    look_up(step.access);
+    movzx(spare_.cvt32(), byte[address_]);
+    not_(spare_.cvt32());
+    test(spare_.cvt8(), x87::kExceptions);
+    detour_if(kNotEqual);
+  }
+
   // Branches.
 
   Entrance write_entry() {
@@ -203,12 +216,16 @@ class UnitWriter : public AccessWriter {
     const auto instructions = static_cast<u32>(unit_.steps.size());
     sub(state(state_.allowance),
         notes_.memory_uses ? (instructions << State::kOffsetBits) - sizeof(u32) : instructions);
-    refusal_ = jump_if(kLessOrEqual);
+    refusals_.push_back(jump_if(kLessOrEqual));
+    if (std::ranges::any_of(unit_.steps, &Step::uses_x87)) {
+      cmp(byte[place_of(&state_.has_x87)], 0);
+      refusals_.push_back(jump_if(kEqual));
+    }
     return entrance;
   }
 
   void write_refusal() {
-    land(refusal_);
+    for (const std::size_t jump : refusals_) land(jump);
     mov(dword[place_of(&state_.refused_unit)], unit_.number);
     jmp(gates_.leave[kSavedFlags], T_NEAR);
   }
@@ -343,7 +360,7 @@ class UnitWriter : public AccessWriter {
   // Where the flags that are needed can be found: in one place at least.
   bool flags_in_host_ = true;
   bool flags_saved_ = false;
-  std::size_t refusal_ = 0;
+  std::vector<std::size_t> refusals_;
   std::vector<Detour> detours_;
   std::vector<ColdExit> cold_exits_;
 };

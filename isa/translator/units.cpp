@@ -59,6 +59,7 @@ Unit* Translator::translate(Block& first) {
   }
   regrow_units_before(first);
   plan_flags(steps);
+  unit.uses_x87 = std::ranges::any_of(steps, &Step::uses_x87);
   if (is_timed()) unit.uses = lay_out_uses(steps);
   Unit& made = units_.emplace_back(std::move(unit));
   add_direct_legs(made, steps);

@@ -59,12 +59,9 @@ u16 call_routine(u16 routine, Outside& outside) {
 void load_control_word(u16 control) { asm volatile("fldcw %0" : : "m"(control)); }
 
 void run_on_whole_state(u16 routine, X87State& state, Outside& outside) {
-  Image<u32> image;
-  save(state, image);
-  asm volatile("frstor %0" : : "m"(image));
+  lend_to_host(state);
   call_routine(routine, outside);
-  asm volatile("fnsave %0" : "=m"(image));  // This also resets the host's x87.
-  restore(state, image);
+  take_from_host(state);
 }
 
 // Moves only the registers that are used. Gives up, having changed nothing, at all that is unusual:
@@ -103,6 +100,18 @@ bool run_on_top_registers(HostInstruction instruction, X87State& state, Outside&
 }
 
 }  // namespace
+
+void lend_to_host(const X87State& state) {
+  Image<u32> image;
+  save(state, image);
+  asm volatile("frstor %0" : : "m"(image));
+}
+
+void take_from_host(X87State& state) {
+  Image<u32> image;
+  asm volatile("fnsave %0" : "=m"(image));  // This also resets the host's x87.
+  restore(state, image);
+}
 
 u16 routine_for(u8 opcode, u8 mod, u8 reg, u8 rm) {
   return (opcode % 8) * (8 + 64) + (mod == 3 ? 8 + 8 * reg + rm : reg);

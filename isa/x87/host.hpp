@@ -16,6 +16,10 @@ struct HostInstruction {
   static constexpr u8 kNotSimple = 8;
 };
 
+// Nothing but the guest's instructions may use the host's x87 between these two.
+void lend_to_host(const X87State& state);
+void take_from_host(X87State& state);
+
 // The routine for an instruction that is not one of the control instructions.
 u16 routine_for(u8 opcode, u8 mod, u8 reg, u8 rm);
 

@@ -1,6 +1,7 @@
 // The x87 instructions. Those that control the unit are done here, and the host does the rest.
 #include <utility>
 
+#include "isa/classify.hpp"
 #include "isa/families.hpp"
 #include "isa/semantics.hpp"
 #include "isa/x87/host.hpp"
@@ -211,11 +212,10 @@ Handler bind_at_width(const Instruction& instruction, Op& op) {
 }  // namespace
 
 Handler bind_x87(const Instruction& instruction, Op& op) {
-  const ZydisDecodedInstruction& info = instruction.info;
+  if (!is_x87(instruction)) return nullptr;
   if (instruction.mnemonic() == ZYDIS_MNEMONIC_FWAIT) return then_next<wait>;
-  if (info.opcode_map != ZYDIS_OPCODE_MAP_DEFAULT || info.opcode / 8 != 0xD8 / 8) return nullptr;
-  return info.operand_width == 16 ? bind_at_width<u16>(instruction, op)
-                                  : bind_at_width<u32>(instruction, op);
+  return instruction.info.operand_width == 16 ? bind_at_width<u16>(instruction, op)
+                                              : bind_at_width<u32>(instruction, op);
 }
 
 }  // namespace lbrsim::isa

@@ -42,6 +42,8 @@ class Program : public Xbyak::CodeGenerator {
       if (number != rsp.getIdx()) mov(Reg64(number), random_());
     }
     vzeroall();
+    fldpi();
+    fld1();
     mov(base_, reinterpret_cast<std::uint64_t>(data));
     push(qword, rounds);
     cmp(rax, rcx);
@@ -110,7 +112,7 @@ class Program : public Xbyak::CodeGenerator {
       case 24: return cmc();
       case 25: return write_moved_access(one);
       case 26: return write_high_byte_store();
-      case 27: return write_x87();
+      case 27: return write_x87(one);
       case 28: return call(functions_.emplace_back());
       case 29:
         lea(one, ptr[rip + functions_.emplace_back()]);
@@ -142,10 +144,23 @@ class Program : public Xbyak::CodeGenerator {
     mov(memory(), std::array{ah, ch, dh, bh}[below(base_ == rbx ? 3 : 4)]);
   }
 
-  void write_x87() {
-    fild(dword[memory().getRegExp()]);
-    fiadd(word[memory().getRegExp()]);
-    fistp(qword[memory().getRegExp()]);
+  // Two values stay on the x87's stack between statements.
+  void write_x87(const Reg64& scratch) {
+    switch (below(5)) {
+      case 0: fiadd(dword[memory().getRegExp()]); return fxch(st1);
+      case 1: fcomi(st0, st1); return fcmovb(st0, st1);
+      case 2: fld(st1); return fistp(qword[memory().getRegExp()]);
+      case 3: fld(st0); return fbstp(memory());
+      default: return write_control_word(scratch);
+    }
+  }
+
+  // Any rounding and precision. Now and then it unmasks division by zero, which never happens.
+  void write_control_word(const Reg64& scratch) {
+    push(qword,
+         (below(8) == 0 ? 0x7B : 0x7F) | std::array{0, 2, 3}[below(3)] << 8 | below(4) << 10);
+    fldcw(ptr[rsp]);
+    pop(scratch);
   }
 
   void write_division(const Xbyak::Reg& divisor) {
@@ -200,6 +215,7 @@ class Program : public Xbyak::CodeGenerator {
     mov(rax, base_);
     for (const Reg64& saved : {r15, r14, r13, r12, rbp, rbx}) pop(saved);
     vzeroupper();
+    fninit();
     ret();
     for (Label& function : functions_) {
       L(function);
