@@ -98,6 +98,8 @@ struct Surprise {
 
 // Legs that ran one after another, in one ring.
 struct Legs {
+  static constexpr unsigned kSpareStackPointers = 8;  // So many can be read beyond the last.
+
   std::span<const LegId> ids;
   std::span<const Leg> known;  // By number.
   u64 edition;                 // Changes when the numbers are given out anew.

@@ -44,8 +44,9 @@ class CallStack {
     u64 up_to;
   };
 
-  bool may_switch_stacks(const RetiredBranch& branch) const;
-  void switch_stacks(const RetiredBranch& branch, ParkedStacks& parked);
+  void take(const BranchSite& site, u64 to, u64 stack_pointer, Process& process);
+  bool may_switch_stacks(BranchKind kind, u64 stack_pointer) const;
+  void switch_stacks(BranchKind kind, u64 to, u64 stack_pointer, ParkedStacks& parked);
   void arrive(u64 stack_pointer, u64 before_call);
   bool leave_handlers(u64 stack_pointer);
   void unwind_to(u64 stack_pointer);

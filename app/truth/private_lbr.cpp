@@ -6,8 +6,8 @@
 
 namespace lbrsim::truth {
 
-void PrivateLbr::push(const Call& call) {
-  entries_.push_back({call, 0});
+void PrivateLbr::push(u64 from, u64 to) {
+  entries_.emplace_back().call = {from, to};
   // Calls that never return would pile up, far below what any LBR holds.
   if (entries_.size() == 4 * std::size_t{kMaxLbrDepth}) {
     entries_.erase(entries_.begin(), entries_.end() - kMaxLbrDepth);

@@ -9,7 +9,7 @@ namespace lbrsim::truth {
 
 class PrivateLbr {
  public:
-  void push(const Call& call);
+  void push(u64 from, u64 to);
   void pop();
 
   // Gives the calls, innermost first, and returns whether an entry has ever been overwritten.

@@ -35,7 +35,8 @@ const Progress& Translator::run(Unit& unit, u64 room) {
     // Left as they come, so that only what is used takes memory.
     trace_ = std::make_unique_for_overwrite<LegId[]>(kMostUntimed + kWordsAtOnce);
     if (options_.keeps_stack_pointers) {
-      stack_pointers_ = std::make_unique_for_overwrite<u64[]>(kMostUntimed);
+      stack_pointers_ =
+          std::make_unique_for_overwrite<u64[]>(kMostUntimed + Legs::kSpareStackPointers);
     }
   }
 

@@ -1,5 +1,8 @@
 #include "models/lbr/history_split.hpp"
 
+#include <array>
+#include <utility>
+
 namespace lbrsim::lbr {
 namespace {
 
@@ -36,17 +39,36 @@ HistorySplit split_history(const Legs& legs, const Filter& filter, u32 depth,
   return {overwritten, tail};
 }
 
-std::span<const RetiredBranch> kept_branches(const Legs& legs, const Filter& filter,
-                                             std::vector<RetiredBranch>& room) {
+[[gnu::flatten]] std::span<const RetiredBranch> kept_branches(const Legs& legs,
+                                                              const Filter& filter,
+                                                              std::vector<RetiredBranch>& room) {
   const u32 kept_kinds = filter.kept_kinds(legs.user) & kKindsOfLegs;
   if (kept_kinds == 0) return {};
   if (room.size() < legs.taken_branches) room.resize(legs.taken_branches);
   RetiredBranch* end = room.data();
-  legs.for_each([&](const Leg& leg, u64 instructions, u32 branches) {
-    if ((kept_kinds & bit(static_cast<unsigned>(leg.taken))) != 0) {
-      legs.write_taken_branch(leg, instructions, branches, *end++);
+
+  // They are first picked out without a jump that the host would have to guess.
+  struct Kept {
+    u64 instructions;
+    u32 branches;
+    LegId id;
+  };
+  std::array<Kept, 256> kept;
+  Kept* next = kept.data();
+  const auto write = [&] {
+    for (const Kept& one : std::span(kept.data(), std::exchange(next, kept.data()))) {
+      legs.write_taken_branch(legs[one.id], one.instructions, one.branches, *end++);
     }
-  });
+  };
+  u64 instructions = legs.instructions_before;
+  u32 branches = 0;
+  for (const LegId id : legs.ids) {
+    const Leg& leg = legs[id];
+    *next = {instructions += leg.instructions, branches += leg.branches, id};
+    next += kept_kinds >> static_cast<unsigned>(id.taken()) & 1;
+    if (next == kept.data() + kept.size()) write();
+  }
+  write();
   return {room.data(), end};
 }
 

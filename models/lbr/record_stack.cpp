@@ -99,7 +99,8 @@ u64 RecordStack::record_history(std::span<const RetiredBranch> branches, const F
   return count_ - count_before;
 }
 
-u64 RecordStack::record_calls(std::span<const RetiredBranch> branches, const Filter& filter) {
+[[gnu::flatten]] u64 RecordStack::record_calls(std::span<const RetiredBranch> branches,
+                                               const Filter& filter) {
   u64 pushed = 0;
   for (const RetiredBranch& branch : branches) {
     if (!filter.keeps(branch)) continue;

@@ -31,7 +31,7 @@ TEST(PrivateLbr, AgreesWithAQueueOfEachDepth) {
     for (u64 step = 0; step < 30'000; ++step) {
       const bool is_rising = step % 10'000 < 7000;
       if (random() % 10 < (is_rising ? 8 : 3)) {
-        lbr.push({step, step});
+        lbr.push(step, step);
         queue.push_front({step, step});
         overflowed |= queue.size() > depth;
         queue.resize(std::min<std::size_t>(queue.size(), depth));
