@@ -33,8 +33,9 @@ bool any_is_above(std::span<const u64> stack_pointers, u64 bound) {
 [[gnu::always_inline]] inline void CallStack::take(const BranchSite& site, u64 to,
                                                    u64 stack_pointer, Process& process) {
   const BranchKind kind = site.kind;
-  if (may_switch_stacks(kind, stack_pointer))
+  if (may_switch_stacks(kind, stack_pointer)) {
     switch_stacks(kind, to, stack_pointer, process.parked);
+  }
   arrive(stack_pointer, stack_pointer + (is_call(kind) ? kSlotBytes : 0));
 
   if (kind == BranchKind::call || kind == BranchKind::indirect_call) {

@@ -111,8 +111,9 @@ void AccessWriter::note_use(const Access& access, u32 offset) {
                           : movzx(spare_.cvt32(), (rest == 1 ? byte : word)[place + whole]);
       push(spare_);
     }
-    for (unsigned end = whole; end > 0; end -= sizeof(u64))
+    for (unsigned end = whole; end > 0; end -= sizeof(u64)) {
       push(qword[place + (end - sizeof(u64))]);
+    }
   }
   if (offset != 0) lea(spare_, ptr[place]);
   push(offset != 0 ? spare_ : address_);

@@ -148,8 +148,9 @@ Step plan_step(const Instruction& instruction, std::span<const u8> code, bool is
                    .loads = (memory->actions & ZYDIS_OPERAND_ACTION_MASK_READ) != 0,
                    .stores = (memory->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0};
   }
-  if (step.way == Way::store_high_byte)
+  if (step.way == Way::store_high_byte) {
     step.operand.gpr = gpr_of(instruction.operands[1].reg.value);
+  }
   if (step.way == Way::reencoded || step.way == Way::divide || step.way == Way::load_control) {
     const std::optional<Reencoded> host = reencode(instruction, code);
     if (host) step.host = *host;

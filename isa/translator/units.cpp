@@ -120,8 +120,9 @@ Exit Translator::exit_of(u32 leg) {
   const u64 to = legs_[leg].to;
   Exit exit{TraceWord::of(leg, legs_[leg]), &entrance_at(to), to};
   const Unit& from = *unit_of_leg_[leg];
-  if (from.sightings == 0 || page_start(to) != page_start(from.blocks.front()->address))
+  if (from.sightings == 0 || page_start(to) != page_start(from.blocks.front()->address)) {
     return exit;
+  }
   for (Unit* other : neighbours_of(*from.blocks.front())) {
     if (other->entrance != exit.entrance || !is_in_one_page(*other->blocks.front())) continue;
     exit.code = &other->code;

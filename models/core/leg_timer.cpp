@@ -74,9 +74,11 @@ void LegTimer::catch_up(std::span<const LegId> ids) {
 
   while (timed_legs_ < ids.size()) {
     const std::size_t count = time_by_code(ids.subspan(timed_legs_));
-    if (count == 0) prefetch_parts(ids.subspan(timed_legs_));
-    if (count == 0 && !time_by_blocks(ids[timed_legs_])) break;
-    timed_legs_ += std::max<std::size_t>(count, 1);
+    timed_legs_ += count;
+    if (count != 0) continue;
+    prefetch_parts(ids.subspan(timed_legs_));
+    if (!time_by_blocks(ids[timed_legs_])) break;
+    ++timed_legs_;
   }
   surprises_.pop_back();
   pipeline_.top_down_.front_end += std::exchange(front_end_wait_, 0);
@@ -212,8 +214,9 @@ void LegTimer::write_code(LegId id, std::span<isa::Block* const> blocks) {
     }
   }
   if (cycles > Cost::kMostCycles || segments > Pipeline::kMostSegmentsInBlock ||
-      rename_time > Cost::kMostRenameTime)
+      rename_time > Cost::kMostRenameTime) {
     return;
+  }
 
   // The legs of an indirect branch differ only in their targets.
   Code& code = written_[{unit.number, blocks.size(), ends_taken}];

@@ -76,8 +76,9 @@ u32 most_cycles(std::span<const MicroOps> block, const Segments& all, const Conf
   }
   for (const MicroOps& ops : block) {
     cycles += cycles_in(ops.load_conflict_delay + ops.conflict_delay + ops.latency) + 4;
-    if (ops.load_bytes != 0)
+    if (ops.load_bytes != 0) {
       cycles += forwarding + cycles_in(ops.load_latency + ops.forwarding_delay);
+    }
     if (ops.divides_integers()) cycles += division_cycles({64, 128}, config.divider);
   }
   return cycles;

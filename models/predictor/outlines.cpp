@@ -44,8 +44,9 @@ void Outlines::learn_new_legs(const Legs& legs) {
 }
 
 void Outlines::make_room(std::size_t legs) {
-  for (std::vector<u32>* row : {&seeds_, &keys_, &origins_})
+  for (std::vector<u32>* row : {&seeds_, &keys_, &origins_}) {
     row->resize(legs * kStride + Conditionals::kSlack);
+  }
   first_branches_.resize(legs);
   stacked_.resize(legs);
   uses_.resize(legs);

@@ -11,9 +11,9 @@ const u8* TimingWriter::code_of(Joint joint) {
   return joints_.emplace_back(joint, write_joint(joint)).second;
 }
 
-// For a block, rsi has its first segment, and before a leg's first, edx has the most ticks that the
-// leg can take. For a leg, rsi has the last block's `in_first_btb_until`
-// and the code comes back in r11.
+// If a block comes next, rsi has its first segment, and before a leg's first block, edx has the
+// most ticks that the leg can take. If a leg comes next, rsi has the last block's
+// `in_first_btb_until`, and that leg's code comes back in r11.
 const u8* TimingWriter::write_joint(Joint joint) {
   const FrontEnd& front_end = pipeline_.front_end_;
   align(64);
@@ -121,8 +121,9 @@ void TimingWriter::retire(Joint joint) {
   const Ymm& freed = other_;
   vpaddd(freed, retired_, constant(pipeline_.reuse_delay_));
   free_entries(reorder_buffer_, pipeline_.reorder_buffer_, &Segment::slots, joint.slots);
-  if (joint.loads != 0)
+  if (joint.loads != 0) {
     free_entries(load_queue_, pipeline_.load_queue_, &Segment::loads, joint.loads);
+  }
   if (joint.stores != 0) {
     vpmaxsd(freed, freed, lines_arrive_);
     free_entries(store_queue_, pipeline_.store_queue_, &Segment::stores, joint.stores);
