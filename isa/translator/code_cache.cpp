@@ -8,6 +8,7 @@ namespace {
 
 // One region, so that code reaches the entrances relative to rip. The trace is the host's stack
 // while code runs, so there is room below it for a signal handler.
+static_assert(CodeCache::kMostTraceWords * sizeof(u64) + 256 * bit(10) <= CodeCache::kTraceEnd);
 constexpr u64 kEntrances = CodeCache::kTraceEnd;
 constexpr u64 kCode = 16 * bit(20);
 constexpr u64 kEnd = 128 * bit(20);
@@ -18,7 +19,7 @@ constexpr u64 kMostNewEntrances = 2 * (kMaxLegBranches + 1);
 
 }  // namespace
 
-CodeCache::CodeCache(Cpu& cpu, Notes notes, Gates::Interpret interpret)
+CodeCache::CodeCache(Cpu& cpu, Notes notes, Interpret interpret)
     : cpu_(cpu), notes_(notes), memory_(kEnd, HostRegion::Use::code) {
   Assembler code(cpu, {memory_.at(kCode), kMostUnitBytes});
   gates_ = std::make_unique<Gates>(Gates::write(code, cpu, interpret));
@@ -53,15 +54,14 @@ Entrance CodeCache::write(const UnitPlan& unit) {
 
 void CodeCache::close(Entrance& entrance) const { entrance = gates_->leave; }
 
-std::span<const u64> CodeCache::run(const Entrance& entrance) {
+std::span<const u64> CodeCache::run(const u8* code, u64* trace) {
   State& state = cpu_.translator_state;
-  u64* const oldest = trace_top();
-  state.trace = oldest;
+  state.trace = trace;
   state.refused_unit = 0;
   state.edges = edges_.slots();
   state.edge_mask = edges_.mask();
-  gates_->enter(&cpu_, entrance[kSavedFlags]);
-  return {state.trace, oldest};
+  gates_->enter(&cpu_, code);
+  return {state.trace, trace};
 }
 
 }  // namespace lbrsim::isa::translator

@@ -38,7 +38,7 @@ struct UnitPlan {
   std::span<const Anchoring> anchorings;
 };
 
-// Names an instruction to Gates::Interpret.
+// Names an instruction to Interpret.
 struct StepId {
   static constexpr unsigned kIndexBits = 8;
   static u32 of(u32 unit, u32 index) { return unit << kIndexBits | index; }
@@ -48,7 +48,7 @@ struct StepId {
 
 class CodeCache {
  public:
-  CodeCache(Cpu& cpu, Notes notes, bool (*interpret)(void*, u32) noexcept);
+  CodeCache(Cpu& cpu, Notes notes, Interpret interpret);
   ~CodeCache();
 
   // Whether another unit of the largest size would not fit.
@@ -62,12 +62,12 @@ class CodeCache {
   void close(Entrance& entrance) const;
   EdgeTable& edges() { return edges_; }
 
-  // Runs code until it leaves, and returns what it pushed, the newest first.
-  std::span<const u64> run(const Entrance& entrance);
+  // Runs code until it leaves, and returns what it pushed below `trace`, the newest first.
+  std::span<const u64> run(const u8* code, u64* trace);
   u64* trace_top() { return reinterpret_cast<u64*>(memory_.at(kTraceEnd)); }
 
-  static constexpr u64 kMostLegsInARun = 1 << 16;
   static constexpr u64 kTraceEnd = bit(20);
+  static constexpr u64 kMostTraceWords = 96 * bit(10);
 
  private:
   Cpu& cpu_;

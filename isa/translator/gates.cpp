@@ -68,17 +68,21 @@ Gates Gates::write(Assembler& code, const Cpu& cpu, Interpret interpret) {
     code.mov(trace, rsp);
     code.mov(rsp, host_stack);
   };
+  const auto switch_to_guest = [&] {
+    code.mov(rsp, trace);
+    load_registers(code, cpu.regs);
+    code.restore_flags();
+  };
   Gates gates;
 
   gates.enter = code.getCurr<decltype(gates.enter)>();
   for (const auto& reg : kCalleeSaved) code.push(reg);
   code.push(rax);  // Aligns the stack for calls.
   code.mov(Assembler::wide(kCpu), rdi);
-  code.mov(Assembler::wide(kSpare), rsi);
+  code.mov(Assembler::wide(kAddress), rsi);
   code.mov(host_stack, rsp);
-  code.mov(rsp, trace);
-  load_registers(code, cpu.regs);
-  code.jmp(Assembler::wide(kSpare));
+  switch_to_guest();
+  code.jmp(Assembler::wide(kAddress));
 
   gates.leave[kHostFlags] = code.getCurr();
   code.save_flags();
@@ -89,23 +93,21 @@ Gates Gates::write(Assembler& code, const Cpu& cpu, Interpret interpret) {
   for (auto reg = kCalleeSaved.rbegin(); reg != kCalleeSaved.rend(); ++reg) code.pop(*reg);
   code.ret();
 
-  for (const FlagsIn afterwards : {kHostFlags, kSavedFlags}) {
-    gates.interpret[afterwards] = code.getCurr();
-    code.pop(Assembler::wide(kAddress));  // The trace must not have the return address in it.
-    switch_to_host();
-    code.mov(rbx, Assembler::wide(kAddress));
-    code.mov(rdi, qword[code.place_of(&state.translator)]);
-    code.mov(rsi, Assembler::wide(kSpare));
-    code.mov(rax, reinterpret_cast<u64>(interpret));
-    code.call(rax);
-    code.test(al, al);
-    code.jz(finish);
-    code.mov(rsp, trace);
-    code.push(rbx);
-    load_registers(code, cpu.regs);
-    if (afterwards == kHostFlags) code.restore_flags();
-    code.ret();
-  }
+  gates.interpret = code.getCurr();
+  code.pop(Assembler::wide(kAddress));  // The trace must not have the return address in it.
+  switch_to_host();
+  code.mov(rbx, Assembler::wide(kAddress));
+  code.mov(rdi, qword[code.place_of(&state.translator)]);
+  code.mov(rsi, Assembler::wide(kSpare));
+  code.mov(rdx, rbx);
+  code.mov(rax, reinterpret_cast<u64>(interpret));
+  code.call(rax);
+  code.test(al, al);
+  code.jz(finish);
+  code.mov(Assembler::wide(kAddress), rbx);
+  switch_to_guest();
+  code.push(Assembler::wide(kAddress));
+  code.ret();
   return gates;
 }
 

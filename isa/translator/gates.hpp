@@ -30,15 +30,12 @@ class Assembler : public Emitter {
 };
 
 struct Gates {
-  // Runs one instruction of a unit, which `step` names. False ends translated code.
-  using Interpret = bool (*)(void* translator, u32 step) noexcept;
-
   static Gates write(Assembler& code, const Cpu& cpu, Interpret interpret);
 
-  void (*enter)(Cpu*, const u8* code);  // With the flags saved.
+  // `enter` and `interpret` want the flags saved, and leave them in the host's as well.
+  void (*enter)(Cpu*, const u8* code);
   Entrance leave;
-  // To be called with the flags saved and the step in kSpare. By where the flags are afterwards.
-  Entrance interpret;
+  const u8* interpret;  // To be called with the step in kSpare.
 };
 
 // State::flags from the Cpu's, and back.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/error.hpp"
 #include "isa/simd/mxcsr.hpp"
 #include "isa/translator/code_cache.hpp"
 #include "isa/translator/gates.hpp"
@@ -14,8 +15,10 @@ namespace {
 
 // An untimed run goes in stretches, so that the trace is read while it is still in the host's
 // cache.
-constexpr u64 kMostInAStretch = CodeCache::kMostLegsInARun;
+constexpr u64 kMostInAStretch = bit(16);
 constexpr u64 kMostUntimed = 2 * kMostInAStretch;
+static_assert(kMostInAStretch <= CodeCache::kMostTraceWords);
+static_assert(State::kMostTimed * UseWords::kMost <= CodeCache::kMostTraceWords);
 
 constexpr std::size_t kWordsAtOnce = 8;
 using Words = u32 __attribute__((vector_size(kWordsAtOnce * sizeof(u32))));
@@ -44,7 +47,13 @@ const Progress& Translator::run(Unit& unit, u64 room) {
   progress_.stack_pointers = state.stack_pointers = stack_pointers_.get();
   state.translator = this;
   if (!lend_state(unit.uses_x87)) return progress_;
-  is_timed() ? run_timed(unit, room) : run_untimed(unit, std::min(room, kMostUntimed));
+  if (is_timed()) {
+    state.trace = code_->trace_top();
+    set_checkpoint(unit.code[kSavedFlags], 0);
+    run_timed(std::min<u64>(room, State::kMostTimed) - 1);
+  } else {
+    run_untimed(unit, std::min(room, kMostUntimed));
+  }
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 
   if (progress_.needs_rewinding) return progress_;
@@ -64,8 +73,13 @@ const Progress& Translator::run(Unit& unit, u64 room) {
       places_[unit.blocks.front()->number].wait = kWaitAfterAShortRun;
     }
   }
-  find_hottest_units();
+  if (!is_timed()) find_hottest_units();
   return progress_;
+}
+
+void Translator::keep(std::size_t legs, unsigned instructions) {
+  if (instructions != 0 || progress_.needs_rewinding) rewind(legs, instructions);
+  find_hottest_units();  // Only now, as it replaces code.
 }
 
 // Adds so many legs to the progress. `words_from(leg)` gives the trace words of eight.
@@ -101,14 +115,23 @@ void Translator::sum_up_timed(std::size_t legs) {
   });
 }
 
-void Translator::run_timed(const Unit& unit, u64 room) {
+void Translator::set_checkpoint(const u8* code, std::size_t units_begun) {
+  const State& state = cpu_.translator_state;
+  checkpoint_.regs = cpu_.regs;
+  checkpoint_.code = code;
+  checkpoint_.units_begun = units_begun;
+  checkpoint_.has_x87 = state.has_x87;
+  checkpoint_.trace = state.trace;
+  checkpoint_.stack_pointers = state.stack_pointers;
+  checkpoint_.anchors = state.anchors;
+}
+
+// From the checkpoint, through further units of at most so many instructions in all.
+void Translator::run_timed(u64 instructions) {
   State& state = cpu_.translator_state;
   state.allowance =
-      static_cast<i64>((std::min<u64>(room, State::kMostTimed) - 1) << State::kOffsetBits);
-  checkpoint_.regs = cpu_.regs;
-  checkpoint_.trace = code_->trace_top();
-  checkpoint_.legs = checkpoint_.instructions = 0;
-  code_->run(unit.code);
+      static_cast<i64>(instructions << State::kOffsetBits | checkpoint_.units_begun * sizeof(u32));
+  code_->run(checkpoint_.code, checkpoint_.trace);
   if (progress_.stopped_in != nullptr) return;
   sum_up_timed(timed_units_begun() - (state.refused_unit != 0 ? 1 : 0));
 }
@@ -120,33 +143,42 @@ std::size_t Translator::timed_units_begun() const {
 const u64* Translator::top_of_uses() const { return code_->trace_top(); }
 
 // Nothing since the checkpoint has missed the TLB or changed code, so it all runs again the same.
+// Whole legs are not left to the interpreter, as one may read a flag that another left undefined.
 void Translator::rewind(std::size_t legs, unsigned instructions) {
-  undo_stores({cpu_.translator_state.trace, checkpoint_.trace});
-  cpu_.regs = checkpoint_.regs;
-  unsigned skipped = checkpoint_.instructions;
-  const auto run_again = [&](const Unit& unit, unsigned left) {
-    for (auto block = unit.blocks.begin(); left > 0; ++block) {
-      const unsigned first = std::min<unsigned>(skipped, (*block)->size);
-      const unsigned last = std::min<unsigned>(left, (*block)->size);
-      if (last - first == (*block)->size) {
-        cpu_.execute(**block);
-      } else {
-        for (unsigned position = first; position < last; ++position) {
-          cpu_.execute_one(**block, position);
-        }
-      }
-      skipped -= first;
-      left -= last;
-    }
-  };
-  for (const LegId id : progress_.legs.first(legs).subspan(checkpoint_.legs)) {
-    run_again(unit_of(id), legs_[id.number()].instructions);
-  }
+  if (legs < checkpoint_.units_begun) throw Error("internal error: an admitted unit overran");
   const Unit* const last = instructions != 0 ? &unit_of(progress_.legs[legs]) : nullptr;
-  if (last != nullptr) run_again(*last, instructions);
-  progress_ = {
-      .stack_pointers = stack_pointers_.get(), .stopped_in = last, .completed = instructions};
-  sum_up_timed(legs);
+  u64 allowance = 0;
+  for (const LegId id : progress_.legs.first(legs).subspan(checkpoint_.units_begun)) {
+    allowance += unit_of(id).instructions;
+  }
+
+  State& state = cpu_.translator_state;
+  undo_stores({state.trace, checkpoint_.trace});
+  cpu_.regs = checkpoint_.regs;
+  state.stack_pointers = checkpoint_.stack_pointers;
+  state.anchors = checkpoint_.anchors;
+  progress_ = {.stack_pointers = stack_pointers_.get()};
+  if (legs != 0) {
+    lend_state(checkpoint_.has_x87);
+    run_timed(allowance);
+    if (progress_.stopped_in != nullptr || progress_.legs.size() != legs) {
+      throw Error("internal error: translated code ran differently the second time");
+    }
+    take_state_back();
+    cpu_.regs.rip = legs_[progress_.legs.back().number()].to;
+  }
+  if (last != nullptr) interpret_start_of(*last, instructions);
+}
+
+void Translator::interpret_start_of(const Unit& unit, unsigned instructions) {
+  progress_.stopped_in = &unit;
+  progress_.completed = instructions;
+  for (const Block* block : unit.blocks) {
+    for (unsigned position = 0; position < block->size; ++position) {
+      if (instructions-- == 0) return;
+      cpu_.execute_one(*block, position);
+    }
+  }
 }
 
 // Most units are left early, so a stretch uses less than it was charged.
@@ -154,7 +186,7 @@ void Translator::run_untimed(const Unit& first, u64 room) {
   State& state = cpu_.translator_state;
   for (const Unit* unit = &first; progress_.instructions + unit->instructions < room;) {
     state.allowance = static_cast<i64>(std::min(room - progress_.instructions, kMostInAStretch));
-    const std::span<const u64> trace = code_->run(unit->code);
+    const std::span<const u64> trace = code_->run(unit->code[kSavedFlags], code_->trace_top());
     // There is room below the trace.
     sum_up(trace.size(), [end = trace.data() + trace.size()](std::size_t leg) {
       Words low, high;
@@ -205,7 +237,7 @@ void Translator::take_state_back() {
 }
 
 // No exception can pass through translated code.
-bool Translator::interpret(void* translator, u32 step) noexcept {
+bool Translator::interpret(void* translator, u32 step, const u8* way_back) noexcept {
   Translator& self = *static_cast<Translator*>(translator);
   const Unit& unit = self.units_[StepId::unit(step)];
   Progress& progress = self.progress_;
@@ -222,7 +254,10 @@ bool Translator::interpret(void* translator, u32 step) noexcept {
     }
     const bool goes_on = self.run_step(unit, progress.completed);
     ++progress.completed;
-    if (goes_on && self.lend_state(unit.uses_x87)) return true;
+    if (goes_on && self.lend_state(unit.uses_x87)) {
+      if (self.is_timed()) self.set_checkpoint(way_back, progress.legs.size() + 1);
+      return true;
+    }
   } catch (const Fault& fault) {
     progress.fault = fault;
   } catch (...) {
@@ -240,10 +275,7 @@ bool Translator::run_step(const Unit& unit, unsigned index) {
   cpu_.execute_one(**block, position);
   if (is_timed()) {
     u64*& trace = cpu_.translator_state.trace;
-    checkpoint_.trace = trace = push_use(trace, unit.uses, index, cpu_.memory_use[position]);
-    checkpoint_.regs = cpu_.regs;
-    checkpoint_.legs = progress_.legs.size();
-    checkpoint_.instructions = index + 1;
+    trace = push_use(trace, unit.uses, index, cpu_.memory_use[position]);
   }
   const bool is_branch = position + 1 == (*block)->size && (*block)->branch != BranchKind::none;
   return !is_branch && !unit.is_removed;

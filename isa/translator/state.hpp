@@ -6,6 +6,10 @@
 
 namespace lbrsim::isa::translator {
 
+// Runs one instruction of a unit, which `step` names. The code then goes on at `way_back`, unless
+// this returns false.
+using Interpret = bool (*)(void* translator, u32 step, const u8* way_back) noexcept;
+
 // What translated code reads and writes beside the guest's registers. It lies in the Cpu so that
 // one host register reaches both.
 struct State {

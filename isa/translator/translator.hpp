@@ -26,9 +26,8 @@ struct Unit;
 struct Options {
   u32 threshold = 1;  // The arrivals at a block that make it worth translating, or 0 for never.
   bool keeps_stack_pointers = false;
-  // Set for code that will be timed, which keeps its memory uses and can be rewound. The
-  // interpreter cannot, so it runs an instruction of a unit only if this admits that unit after the
-  // run's legs.
+  // Set for code that will be timed, which keeps its memory uses and can be rewound. An interpreted
+  // instruction cannot be undone, so it runs only if this admits its unit after the run's legs.
   std::function<bool(std::span<const LegId>, const Unit&)> admits;
 };
 
@@ -90,9 +89,9 @@ class Translator final : private BlockWatcher {
   // Runs that unit and those that follow, for fewer instructions than there is room for. May run
   // nothing.
   const Progress& run(Unit& unit, u64 room);
-  // Cuts a timed run down to its first legs and some instructions of the next. That must leave all
-  // that was admitted.
-  void rewind(std::size_t legs, unsigned instructions);
+  // Must follow each timed run. Cuts it down to its first legs and some instructions of the next,
+  // which must leave all that was admitted.
+  void keep(std::size_t legs, unsigned instructions);
   // Where a timed run begins to push its uses.
   const u64* top_of_uses() const;
 
@@ -117,9 +116,12 @@ class Translator final : private BlockWatcher {
   // The last point to which a timed run can go back.
   struct Checkpoint {
     Registers regs;
-    const u64* trace;
-    std::size_t legs;
-    unsigned instructions;  // Of the next leg.
+    const u8* code;
+    std::size_t units_begun;
+    bool has_x87;  // These are as in State.
+    u64* trace;
+    u64* stack_pointers;
+    decltype(State::anchors) anchors;
   };
 
   // units.cpp: making and removing units.
@@ -144,10 +146,13 @@ class Translator final : private BlockWatcher {
 
   // running.cpp.
   bool is_timed() const { return options_.admits != nullptr; }
-  static bool interpret(void* translator, u32 step) noexcept;
+  static bool interpret(void* translator, u32 step, const u8* way_back) noexcept;
   bool run_step(const Unit& unit, unsigned index);
-  void run_timed(const Unit& unit, u64 room);
   void run_untimed(const Unit& first, u64 room);
+  void run_timed(u64 instructions);
+  void set_checkpoint(const u8* code, std::size_t units_begun);
+  void rewind(std::size_t legs, unsigned instructions);
+  void interpret_start_of(const Unit& unit, unsigned instructions);
   bool lend_state(bool with_x87);
   void take_state_back();
   void sum_up(std::size_t count, auto words_from);

@@ -46,7 +46,6 @@ class UnitWriter : public AccessWriter {
 
   struct Detour {
     u32 index;
-    FlagsIn flags_after;
     const u8* back;
     std::size_t jumps_end;  // In `jumps_`.
   };
@@ -79,14 +78,14 @@ class UnitWriter : public AccessWriter {
     std::size_t jump = 0;
     for (const Detour& detour : detours_) {
       while (jump < detour.jumps_end) land(jumps_[jump++]);
-      interpret(detour.index, detour.flags_after);
+      interpret(detour.index);
       jmp(detour.back);
     }
   }
 
-  void interpret(u32 index, FlagsIn flags_after) {
+  void interpret(u32 index) {
     mov(spare_.cvt32(), StepId::of(unit_.number, index));
-    call(gates_.interpret[flags_after]);
+    call(gates_.interpret);
   }
 
   // The stack.
@@ -127,7 +126,7 @@ class UnitWriter : public AccessWriter {
     if (sets_anchor()) set_anchor();
     if (!is_anchored() && !keeps_address_register(step)) anchor_at_hand_ = kNoRegister;
     switch (step.way) {
-      case Way::interpreted: interpret(index_, kSavedFlags); break;
+      case Way::interpreted: interpret(index_); break;
       case Way::nothing: break;
       case Way::reencoded:
       case Way::divide:
@@ -151,8 +150,7 @@ class UnitWriter : public AccessWriter {
       case Way::ret: is_indirect(step.branch) ? write_indirect(step) : write_direct(step); break;
     }
     if (jumps_.size() != (detours_.empty() ? 0 : detours_.back().jumps_end)) {
-      detours_.push_back(
-          {index_, flags_in_host_ ? kHostFlags : kSavedFlags, getCurr(), jumps_.size()});
+      detours_.push_back({index_, getCurr(), jumps_.size()});
     }
   }
 

@@ -15,6 +15,7 @@ struct Step;
 // first, and then the store's address with their number in its top byte.
 struct UseWords {
   static constexpr unsigned kSizeByte = 7;
+  static constexpr unsigned kMost = 6;  // A vector that is overwritten, and two addresses.
 
   u16 load;  // These two are `end` if it has no such access.
   u16 store;

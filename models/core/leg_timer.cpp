@@ -192,6 +192,7 @@ bool LegTimer::time_by_blocks(LegId id) {
       if (next_stamp_ == surprise_ends_at_) meet_surprise();
     }
     if (pipeline_.now() >= end_) {
+      if (fits) refuse_overrun(*block, pipeline_.now() + 1 - end_);
       timed_beyond_ = done;
       return false;
     }

@@ -5,8 +5,9 @@
 namespace lbrsim::core {
 namespace {
 
-// A run is given two instructions for each cycle that is left, so that little is taken back. It
-// uses about half, as most units are left early.
+// A run is given little more than the cycles that are left can hold, so that little is taken back.
+// It uses about half of that, as most units are left early.
+constexpr u64 kInstructionsPerCycleLeft = 2;
 constexpr u64 kLeastRun = 512;
 
 // Stands in for the pipeline, for the part of a leg that has been timed already.
@@ -30,19 +31,16 @@ const Core::Progress& Core::run_translated(Pipeline& pipeline, isa::translator::
   Translator& translator = *translators_[1];
   LegTimer& timer = pipeline.legs();
   timer.begin_run(translator, *predictor[0], window.cycle);
-  const Progress& progress =
-      translator.run(first, std::min(window.instructions - instructions_,
-                                     2 * (window.cycle - pipeline.now()) + kLeastRun));
+  const Progress& progress = translator.run(
+      first, std::min(window.instructions - instructions_,
+                      kInstructionsPerCycleLeft * (window.cycle - pipeline.now()) + kLeastRun));
   timer.catch_up(progress.legs);
-  const bool is_over = timer.timed_beyond() != 0;
-  if (is_over || progress.needs_rewinding) {
-    translator.rewind(timer.timed_legs(), timer.timed_beyond());
-  }
+  translator.keep(timer.timed_legs(), timer.timed_beyond());
 
   Legs legs = count_legs(translator, progress);
   unreported_.branch_misses += timer.describe(legs, skipped_cycles_);
   announce(legs);
-  if (is_over) {
+  if (timer.timed_beyond() != 0) {
     Replay replay{legs, skipped_cycles_};
     retire_part_of_unit(replay, progress);
     unreported_.last_address = block_->address_of((position_ != 0 ? position_ : block_->size) - 1);

@@ -1,7 +1,7 @@
 // The direction predictors that are one table of two-bit counters.
 //
 // A direction predictor has `bool predict_and_learn(address, taken)`, which returns what it would
-// have predicted.
+// have predicted. It changes its state only through `Journal::keep`, so that this can be undone.
 #pragma once
 
 #include <algorithm>

@@ -134,6 +134,12 @@ TEST_P(Translated, ProcessesThatShareAddresses) {
                         {variant(2, 1'000'000)}, false);
 }
 
+// The host may give such a flag another value than the interpreter does.
+TEST_P(Translated, AnUndefinedFlagKeepsItsValueAcrossTheEndOfAWindow) {
+  EXPECT_GE(simulate({guest_path("undefined_flags")}, {"-b", "-c", "5003"}, false).samples.size(),
+            500);
+}
+
 INSTANTIATE_TEST_SUITE_P(Cores, Translated,
                          testing::Values("core.model=functional", "core.model=out_of_order"),
                          [](const auto& test) {
