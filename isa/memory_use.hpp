@@ -6,8 +6,8 @@ namespace lbrsim::isa {
 
 // What the time of an integer division depends on.
 struct Division {
-  u32 quotient_bits;
-  u32 dividend_bits;  // Both are of the magnitude.
+  u32 quotient_bits;      // Of its magnitude.
+  u32 has_wide_dividend;  // 1 if its magnitude has more than 64 bits.
 };
 
 // Where in host memory an instruction last loaded and stored.

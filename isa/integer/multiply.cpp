@@ -79,7 +79,7 @@ void divide(Cpu& cpu, const Op& op) {
   const auto quotient = dividend / divisor;
   if (!fits<T, is_signed>(quotient)) raise(op, vectors::kDivideError);
   cpu.memory_use[op.position].division = {magnitude_bits<is_signed>(quotient),
-                                          magnitude_bits<is_signed>(dividend)};
+                                          magnitude_bits<is_signed>(dividend) > 64};
   write_gpr<T>(cpu, kRax, quotient);
   write_gpr_at<T>(cpu, kUpperHalf<T>, dividend - quotient * divisor);
 }

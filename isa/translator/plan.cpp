@@ -100,8 +100,7 @@ Way way_of(const Instruction& instruction, const Step& step, bool is_timed) {
     case ZYDIS_MNEMONIC_FLDCW: return Way::load_control;
     case ZYDIS_MNEMONIC_LEAVE: return only_if(is_wide, Way::leave);
     case ZYDIS_MNEMONIC_DIV:
-    case ZYDIS_MNEMONIC_IDIV:  // The pipeline wants to know the operands.
-      return only_if(!is_timed && can_run_on_host(instruction), Way::divide);
+    case ZYDIS_MNEMONIC_IDIV: return only_if(can_run_on_host(instruction), Way::divide);
     default: return only_if(can_run_on_host(instruction), Way::reencoded);
   }
 }

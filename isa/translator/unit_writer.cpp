@@ -129,8 +129,8 @@ class UnitWriter : public AccessWriter {
       case Way::interpreted: interpret(index_); break;
       case Way::nothing: break;
       case Way::reencoded:
-      case Way::divide:
       case Way::load_control: write_reencoded(step); break;
+      case Way::divide: write_division(step); break;
       case Way::store_high_byte:
         reach(step.access);
         rorx(spare_, wide(step.operand.gpr), 8);
@@ -159,10 +159,11 @@ class UnitWriter : public AccessWriter {
     const u32 offset = step.access.bytes != 0 ? reach(step.access) : 0;
     const std::optional<Reencoded> with_offset = displaced(step.host, offset);
     if (!with_offset) take_offset(offset);
-    const Reencoded& host = with_offset ? *with_offset : step.host;
-    if (step.way == Way::divide) guard_division(step);
-    ready_host_flags(step.flags);
+    run_on_host(with_offset ? *with_offset : step.host, step.flags);
+  }
 
+  void run_on_host(const Reencoded& host, const FlagUse& flags) {
+    ready_host_flags(flags);
     for (const Reencoded::Borrowed& one : host.borrowed) {
       if (one.is_read) mov(wide(one.host), in_memory(one.guest));
     }
@@ -170,6 +171,31 @@ class UnitWriter : public AccessWriter {
     for (const Reencoded::Borrowed& one : host.borrowed) {
       if (one.is_written) mov(in_memory(one.guest), wide(one.host));
     }
+  }
+
+  // The host's flags are free throughout, as a division leaves them all undefined.
+  void write_division(const Step& step) {
+    const bool loads = step.access.bytes != 0;
+    if (loads) look_up(step.access);
+    guard_division(step);
+    if (!notes_.memory_uses) return run_on_host(step.host, step.flags);
+
+    const int bits = 8 * step.bytes;
+    push(bits);
+    if (bits == 64 && !step.is_signed) {
+      test(rdx, rdx);
+      setnz(byte[rsp + offsetof(Division, has_wide_dividend)]);
+    }
+    if (loads) push(address_);
+    run_on_host(step.host, step.flags);
+    const Xbyak::Reg magnitude = spare_.changeBit(bits);
+    mov(spare_, rax);
+    if (step.is_signed) {
+      neg(magnitude);
+      cmovs(spare_, rax);
+    }
+    lzcnt(magnitude, magnitude);
+    sub(dword[rsp + (loads ? sizeof(u64) : 0) + offsetof(Division, quotient_bits)], spare_.cvt32());
   }
 
   // Lets through the usual operands, of which the quotient surely fits.

@@ -24,10 +24,11 @@ std::vector<UseWords> lay_out_uses(std::span<const Step> steps) {
     const bool pops = step.way == Way::pop || step.way == Way::leave || step.way == Way::ret;
     const bool accesses = step.access.bytes != 0 && step.way != Way::address;
     const bool is_any = step.way == Way::interpreted;
-    const bool stores = is_any || pushes || (accesses && step.access.stores);
+    const bool overwrites = pushes || (accesses && step.access.stores);
+    const bool stores = is_any || overwrites || step.way == Way::divide;
     const bool loads = is_any || pops || (accesses && step.access.loads);
     const bool updates = loads && stores && step.way == Way::reencoded;
-    if (stores && !is_any) next += words_for(pushes ? sizeof(u64) : step.access.bytes);
+    if (overwrites && !is_any) next += words_for(pushes ? sizeof(u64) : step.access.bytes);
     const u16 store = next;
     next += stores ? 1 : 0;
     const u16 load = updates ? store : next;

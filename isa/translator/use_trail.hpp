@@ -12,7 +12,8 @@ namespace lbrsim::isa::translator {
 struct Step;
 
 // An instruction's words, counted from the first that its unit pushes. The overwritten bytes come
-// first, and then the store's address with their number in its top byte.
+// first, and then the store's address with their number in its top byte. As in MemoryUse, a
+// Division takes the place of a store.
 struct UseWords {
   static constexpr unsigned kSizeByte = 7;
   static constexpr unsigned kMost = 6;  // A vector that is overwritten, and two addresses.

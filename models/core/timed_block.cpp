@@ -79,7 +79,7 @@ u32 most_cycles(std::span<const MicroOps> block, const Segments& all, const Conf
     if (ops.load_bytes != 0) {
       cycles += forwarding + cycles_in(ops.load_latency + ops.forwarding_delay);
     }
-    if (ops.divides_integers()) cycles += division_cycles({64, 128}, config.divider);
+    if (ops.divides_integers()) cycles += division_cycles({64, 1}, config.divider);
   }
   return cycles;
 }
@@ -120,7 +120,7 @@ std::unique_ptr<TimedBlock> pack(const isa::Block& block, const Segments& all) {
 
 unsigned division_cycles(isa::Division division, const DividerConfig& config) {
   return (config.bits_per_cycle != 0 ? division.quotient_bits / config.bits_per_cycle : 0) +
-         (division.dividend_bits > 64 ? config.wide_dividend : 0);
+         division.has_wide_dividend * config.wide_dividend;
 }
 
 std::unique_ptr<TimedBlock> time_block(const isa::Block& block, const Config& config,

@@ -163,7 +163,7 @@ INSTANTIATE_TEST_SUITE_P(
                     "core.load_queue=2", "core.store_queue=1", "core.fetch_queue=8",
                     "core.uop_cache.size=0", "core.taken_branch_cycles=0", "core.l1d.size=1",
                     "core.tlb.data=2", "core.l1d.ways=16", "core.l2.size=64", "core.l2.latency=1",
-                    "predictor.direction=gshare"),
+                    "core.divider.bits_per_cycle=1", "predictor.direction=gshare"),
     [](const auto& test) {
       std::string name = test.param;
       std::ranges::replace_if(

@@ -163,9 +163,11 @@ class Program : public Xbyak::CodeGenerator {
     pop(scratch);
   }
 
-  void write_division(const Xbyak::Reg& divisor) {
+  void write_division(const Xbyak::Reg& reg) {
     const bool is_signed = below(2) == 0;
-    if (is_signed) divisor.isBit(64) ? cqo() : cdq();
+    if (is_signed) reg.isBit(64) ? cqo() : cdq();
+    const Xbyak::Address place = (reg.isBit(64) ? qword : dword)[memory().getRegExp()];
+    const Xbyak::Operand& divisor = below(2) == 0 ? reg : static_cast<const Xbyak::Operand&>(place);
     padded([&] { is_signed ? idiv(divisor) : div(divisor); });
     cmp(rax, rdx);
   }
