@@ -8,8 +8,7 @@ namespace {
 
 // One region, so that code reaches the entrances relative to rip. The trace is the host's stack
 // while code runs, so there is room below it for a signal handler.
-static_assert(CodeCache::kMostTraceWords * sizeof(u64) + 256 * bit(10) <= CodeCache::kTraceEnd);
-constexpr u64 kEntrances = CodeCache::kTraceEnd;
+constexpr u64 kEntrances = 256 * bit(10) + CodeCache::kMostTraceWords * sizeof(u64);
 constexpr u64 kCode = 16 * bit(20);
 constexpr u64 kEnd = 128 * bit(20);
 
@@ -20,7 +19,11 @@ constexpr u64 kMostNewEntrances = 2 * (kMaxLegBranches + 1);
 }  // namespace
 
 CodeCache::CodeCache(Cpu& cpu, Notes notes, Interpret interpret)
-    : cpu_(cpu), notes_(notes), memory_(kEnd, HostRegion::Use::code) {
+    : cpu_(cpu),
+      notes_(notes),
+      memory_(kEnd, HostRegion::Use::code),
+      trace_top_(reinterpret_cast<u64*>(memory_.at(kEntrances))) {
+  memory_.provide(0, kEntrances);
   Assembler code(cpu, {memory_.at(kCode), kMostUnitBytes});
   gates_ = std::make_unique<Gates>(Gates::write(code, cpu, interpret));
   code_end_ = gates_end_ = kCode + code.getSize();

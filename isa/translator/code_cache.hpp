@@ -64,15 +64,15 @@ class CodeCache {
 
   // Runs code until it leaves, and returns what it pushed below `trace`, the newest first.
   std::span<const u64> run(const u8* code, u64* trace);
-  u64* trace_top() { return reinterpret_cast<u64*>(memory_.at(kTraceEnd)); }
+  u64* trace_top() const { return trace_top_; }
 
-  static constexpr u64 kTraceEnd = bit(20);
-  static constexpr u64 kMostTraceWords = 96 * bit(10);
+  static constexpr u64 kMostTraceWords = 384 * bit(10);
 
  private:
   Cpu& cpu_;
   const Notes notes_;
   HostRegion memory_;
+  u64* const trace_top_;
   EdgeTable edges_;
   std::unique_ptr<Gates> gates_;
   u64 gates_end_;

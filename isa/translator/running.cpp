@@ -129,15 +129,15 @@ void Translator::set_checkpoint(const u8* code, std::size_t units_begun) {
 // From the checkpoint, through further units of at most so many instructions in all.
 void Translator::run_timed(u64 instructions) {
   State& state = cpu_.translator_state;
-  state.allowance =
-      static_cast<i64>(instructions << State::kOffsetBits | checkpoint_.units_begun * sizeof(u32));
+  state.allowance = static_cast<i64>(instructions << State::kCountBits | checkpoint_.units_begun);
   code_->run(checkpoint_.code, checkpoint_.trace);
+  progress_.room_used = instructions - (state.allowance >> State::kCountBits);
   if (progress_.stopped_in != nullptr) return;
   sum_up_timed(timed_units_begun() - (state.refused_unit != 0 ? 1 : 0));
 }
 
 std::size_t Translator::timed_units_begun() const {
-  return (cpu_.translator_state.allowance & low_bits(State::kOffsetBits)) / sizeof(u32);
+  return cpu_.translator_state.allowance & low_bits(State::kCountBits);
 }
 
 const u64* Translator::top_of_uses() const { return code_->trace_top(); }

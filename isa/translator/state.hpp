@@ -13,12 +13,12 @@ using Interpret = bool (*)(void* translator, u32 step, const u8* way_back) noexc
 // What translated code reads and writes beside the guest's registers. It lies in the Cpu so that
 // one host register reaches both.
 struct State {
-  static constexpr u32 kMostTimed = 16000;  // Instructions in a run.
-  static constexpr unsigned kOffsetBits = 16;
-  static_assert(kMostTimed * sizeof(u32) < bit(kOffsetBits));
+  static constexpr u32 kMostTimed = 64000;  // Instructions in a run.
+  static constexpr unsigned kCountBits = 16;
+  static_assert(kMostTimed + 1 < bit(kCountBits));
 
   // A unit takes all its instructions from this as it begins, unless that would use it up. In timed
-  // code they are above an offset into `timed_legs`, which the same addition advances.
+  // code they are above a count of the units begun, which the same subtraction advances.
   i64 allowance = 0;
   u32 refused_unit = 0;  // The one that did not begin, or 0.
 

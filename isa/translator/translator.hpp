@@ -58,6 +58,7 @@ struct Progress {
   u64 instructions = 0;  // These three are of the whole legs.
   u64 branches = 0;
   u64 taken_branches = 0;
+  u64 room_used = 0;  // By a timed run. A unit takes its whole length, though most are left early.
   const u64* stack_pointers = nullptr;  // One after each branch.
 
   // Set if it stopped within a unit, of which it then ran this many more instructions. If the last

@@ -239,7 +239,7 @@ class UnitWriter : public AccessWriter {
     entrance[kSavedFlags] = getCurr();
     const auto instructions = static_cast<u32>(unit_.steps.size());
     sub(state(state_.allowance),
-        notes_.memory_uses ? (instructions << State::kOffsetBits) - sizeof(u32) : instructions);
+        notes_.memory_uses ? (instructions << State::kCountBits) - 1 : instructions);
     refusals_.push_back(jump_if(kLessOrEqual));
     if (std::ranges::any_of(unit_.steps, &Step::uses_x87)) {
       cmp(byte[place_of(&state_.has_x87)], 0);
@@ -265,7 +265,7 @@ class UnitWriter : public AccessWriter {
 
   Xbyak::RegExp timed_leg() {
     movzx(address_.cvt32(), word[place_of(&state_.allowance)]);
-    return place_of(state_.timed_legs.data()) + address_;
+    return place_of(state_.timed_legs.data()) + address_ * sizeof(u32);
   }
 
   FlagsIn where_flags_are() const { return flags_saved_ ? kSavedFlags : kHostFlags; }

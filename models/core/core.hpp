@@ -15,6 +15,7 @@
 #include "models/core/instruction_clock.hpp"
 #include "models/core/instruction_trace.hpp"
 #include "models/core/page_history.hpp"
+#include "models/core/run_length.hpp"
 #include "models/core/supervisor.hpp"
 #include "models/interfaces/clock.hpp"
 #include "models/interfaces/interrupts.hpp"
@@ -190,6 +191,7 @@ class Core : public sc_core::sc_module, private isa::Environment {
   u64 exact_cycles_ = 0;  // Unreported, from `time_exactly`.
   InstructionClock instruction_clock_;
   std::array<std::unique_ptr<Translator>, 2> translators_;  // For untimed code, then timed.
+  std::array<RunLength, 2> run_lengths_;                    // The kernel's, then the user's.
   u64 skipped_cycles_ = 0;  // What the timing model's clock is behind by.
 
   isa::Block no_block_{.has_fixed_successors = false};

@@ -5,11 +5,6 @@
 namespace lbrsim::core {
 namespace {
 
-// A run is given little more than the cycles that are left can hold, so that little is taken back.
-// It uses about half of that, as most units are left early.
-constexpr u64 kInstructionsPerCycleLeft = 2;
-constexpr u64 kLeastRun = 512;
-
 // Stands in for the pipeline, for the part of a leg that has been timed already.
 struct Replay {
   static constexpr bool kPredicts = true;
@@ -31,10 +26,12 @@ const Core::Progress& Core::run_translated(Pipeline& pipeline, isa::translator::
   Translator& translator = *translators_[1];
   LegTimer& timer = pipeline.legs();
   timer.begin_run(translator, *predictor[0], window.cycle);
+  const u64 start = pipeline.now();
+  RunLength& length = run_lengths_[user_];
   const Progress& progress = translator.run(
-      first, std::min(window.instructions - instructions_,
-                      kInstructionsPerCycleLeft * (window.cycle - pipeline.now()) + kLeastRun));
+      first, std::min(window.instructions - instructions_, length.within(window.cycle - start)));
   timer.catch_up(progress.legs);
+  if (timer.timed_beyond() == 0) length.learn(progress.room_used, pipeline.now() - start);
   translator.keep(timer.timed_legs(), timer.timed_beyond());
 
   Legs legs = count_legs(translator, progress);
