@@ -45,7 +45,9 @@ bool Analysis::retire_legs(const Legs& legs) {
     if (meter_.passes(leg.taken, leg.to)) return;
     RetiredBranch branch;
     legs.write_taken_branch(leg, instructions, branches, branch);
-    if (meter_.follow(branch) == CostMeter::Moment::switched_in) recorded_before_slice_ = recorded_;
+    if (meter_.follow(branch) == CostMeter::Moment::switched_in) {
+      recorded_before_slice_ = recorded_at_mark_;
+    }
   });
   return true;
 }
@@ -63,7 +65,7 @@ void Analysis::follow_kernel_code(const RetiredBranch& branch) {
       pmis_.back().ended = branch.cycle;
       handler_entries_ = std::max<u32>(handler_entries_, recorded_ - pmis_.back().witness.recorded);
       break;
-    case CostMeter::Moment::switched_in: recorded_before_slice_ = recorded_; break;
+    case CostMeter::Moment::switched_in: recorded_before_slice_ = recorded_at_mark_; break;
     case CostMeter::Moment::drain_began:
     case CostMeter::Moment::other: break;
   }
@@ -112,7 +114,7 @@ void Analysis::switching_to(u64 cycle, TaskId task) {
   TaskRelay::switching_to(cycle, task);
   sampled_time_.switch_to(time_at(cycle), truth_.current().sampled());
   recorded_by_others_[std::exchange(task_, task).tid] = recorded_;
-  recorded_ = recorded_before_slice_ = recorded_by_others_[task.tid];
+  recorded_ = recorded_at_mark_ = recorded_before_slice_ = recorded_by_others_[task.tid];
 }
 
 bool Analysis::add_sample(const perf::Sample& sample, bool is_measuring) {

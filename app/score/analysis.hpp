@@ -29,6 +29,7 @@ class Analysis final : public Listener, public LbrProbe {
   void record_made(u64 cycle, u64 stall_cycles) override;
   void entry_read(const EntryOrigin& origin) override;
   void entries_recorded(u64 count) override { recorded_ += count; }
+  void history_marked() override { recorded_at_mark_ = recorded_; }
   void switching_to(u64 cycle, TaskId task) override;
 
   // Each sample, in order, and before the task events that follow it. Returns false for one from
@@ -85,6 +86,8 @@ class Analysis final : public Listener, public LbrProbe {
   TaskId task_ = kIdleTask;
   u64 recorded_ = 0;  // By the current thread, and by the others.
   std::unordered_map<u32, u64> recorded_by_others_;
+  // A slice begins at the driver's last mark. Unlike its return, that always ends a batch.
+  u64 recorded_at_mark_ = 0;
   u64 recorded_before_slice_ = 0;
   u32 handler_entries_ = 0;
   u64 handler_faults_ = 0;

@@ -17,6 +17,9 @@ class LbrProbe : public virtual sc_core::sc_interface {
 
   // The hardware made this many entries from a batch, before the analysis sees that batch.
   virtual void entries_recorded(u64 count) = 0;
+
+  // Software has set the entries or looked at TOS, as it does to begin a task's history.
+  virtual void history_marked() {}
 };
 
 }  // namespace lbrsim

@@ -219,9 +219,14 @@ void Lbr::add_tos() {
                   .description = "Modulo the depth, the newest entry",
                   .address = msr::kLbrTos,
                   .writable = low_bits(config_.tos_width()),
-                  .read = [this](u32) { return tos(); },
+                  .read =
+                      [this](u32) {
+                        report_mark();
+                        return tos();
+                      },
                   .write =
                       [this](u32, u64 value) {
+                        report_mark();
                         stack_.set_tos(value);
                         return true;
                       }});
@@ -281,6 +286,7 @@ void Lbr::add_architectural_control() {
              if (depth != design_.depth && (depth_bit(depth) & offered_depths()) == 0) {
                return false;
              }
+             report_mark();
              stack_.reset(static_cast<u32>(depth));
              return true;
            }});
@@ -335,6 +341,7 @@ void Lbr::add_entry_row(std::string_view name, std::string_view description, u32
   const auto write = [this, &layout](u32 index, u64 value) {
     Record& record = entry(index);
     if (!layout.write(record, value)) return false;
+    report_mark();
     record.cycle = access_cycle_;
     record.instructions = 0;
     return true;
@@ -347,6 +354,10 @@ void Lbr::add_entry_row(std::string_view name, std::string_view description, u32
                   .read = read,
                   .write = write,
                   .is_present = [this](u32 index) { return index < stack_.depth(); }});
+}
+
+void Lbr::report_mark() {
+  if (probe.size() != 0) probe->history_marked();
 }
 
 Record& Lbr::entry(u32 index) {

@@ -81,6 +81,7 @@ class Lbr : public MsrDevice, public BranchObserver, public LbrControl, public L
   u64 tos() const { return stack_.tos() & low_bits(config_.tos_width()); }
   void set_enabled(bool enabled);
   Record& entry(u32 index);
+  void report_mark();
   u32 offered_depths() const;
   void apply_freeze_erratum();
 

@@ -47,6 +47,7 @@ bool Lbr::restore_state(std::span<const u64> state, u64 cycle) {
   const u64 writable_depth = low_bits(design_.depth > 0xFF ? 16 : 8);
   if ((word(kControl) & ~writable_control()) != 0 || word(kDepth) > writable_depth) return false;
   if (design_.format == LbrFormat::architectural) set_control(word(kControl));
+  report_mark();
   stack_.reset(stack_.depth());
   if (word(kDepth) != stack_.depth()) return true;
 

@@ -93,7 +93,8 @@ TEST_P(Translated, StatisticsForEveryEventAndThroughSwitches) {
   for (const Command& flags :
        {Command{"-b", "-e", "instructions:u"}, Command{"-b", "-e", "branches:u"},
         Command{"-j", "any_call,u", "-e", "taken-branches:u"},
-        Command{"-j", "any,u,k", "-e", "cycles"}}) {
+        Command{"-j", "any,u,k", "-e", "cycles"},
+        Command{"-b", "--set", "lbr.filter=none", "--set", "driver.context_switch=tos_mark"}}) {
     expect_as_interpreted(pipeline, flags + Command{"-c", "5003", "--set", "os.timeslice=100000"},
                           {variant(2, 1'000'000)}, true);
   }
