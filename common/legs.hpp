@@ -1,6 +1,7 @@
 // Retired branches in brief, as translated code reports them: one number for each taken branch.
 #pragma once
 
+#include <algorithm>
 #include <new>
 #include <span>
 
@@ -126,6 +127,24 @@ struct Legs {
     branch.to = leg.to;
     branch.taken = true;
     if (stamps != nullptr) apply(stamps[branches_so_far - 1], branch);
+  }
+
+  // If they have any. It is given as if it was not taken.
+  RetiredBranch last_branch() const {
+    u64 before = instructions_after;
+    for (auto id = ids.rbegin();; ++id) {
+      const Leg& leg = (*this)[*id];
+      before -= leg.instructions;
+      if (leg.branches == 0) continue;
+      const BranchSite& site = leg.last_site();
+      RetiredBranch branch = retired(site, before + site.instructions, pace, user);
+      if (stamps != nullptr) apply(stamps[branches - 1], branch);
+      return branch;
+    }
+  }
+
+  u64 mispredicted_branches() const {
+    return std::ranges::count(surprises, Prediction::wrong, &Surprise::prediction);
   }
 
   // Calls `visit(leg, instructions, branches_so_far)` as each leg ends.

@@ -27,6 +27,14 @@ void Pass::retire(std::span<const RetiredBranch> branches) {
   spool_.retire(branches);
 }
 
+bool Pass::retire_legs(const Legs& legs) {
+  if (!truth_.follow(legs)) {
+    legs.spell_out([&](std::span<const RetiredBranch> branches) { truth_.follow(branches); });
+  }
+  totals_.retire(legs, truth_.current().sampled());
+  return spool_.retire_legs(legs);
+}
+
 void Pass::start_measuring(u64 cycle) {
   truth_.start_measuring();
   totals_.start_measuring(cycle);

@@ -13,6 +13,7 @@ class Pass final : public score::Listener {
   Pass(std::vector<Point> points, const std::string& folder);
 
   void retire(std::span<const RetiredBranch> branches) override;
+  bool retire_legs(const Legs& legs) override;
   bool needs_stack_pointers() const override { return truth_.keeps_stacks(); }
   void start_measuring(u64 cycle) override;
   void task_forked(u64 cycle, TaskId child, TaskId parent) override;

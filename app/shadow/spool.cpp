@@ -12,38 +12,50 @@ constexpr u8 kLongWait = 255;
 
 }  // namespace
 
-void Spool::retire(std::span<const RetiredBranch> branches) {
-  number_sites(branches);
+// The other columns, for branches whose sites the block has.
+void Spool::add_branches(std::size_t count, auto for_each_cycle, auto stack_pointer_of) {
   const std::size_t size = block_.waits.size();
-  block_.waits.resize(size + branches.size());
+  block_.waits.resize(size + count);
   u8* short_wait = block_.waits.data() + size;
-  const RetiredBranch* last = &last_;
-  for (const RetiredBranch& branch : branches) {
-    const u64 wait = branch.cycle - last->cycle;
+  u64 last = cycle_;
+  for_each_cycle([&](u64 cycle) {
+    const u64 wait = cycle - std::exchange(last, cycle);
     *short_wait++ = static_cast<u8>(std::min<u64>(wait, kLongWait));
     if (wait >= kLongWait) block_.long_waits.push_back(wait);
-    if (keeps_stack_pointers_) {
-      block_.stack_moves.push_back(branch.stack_pointer - last->stack_pointer);
-    }
-    last = &branch;
+  });
+  cycle_ = last;
+  for (std::size_t branch = 0; keeps_stack_pointers_ && branch < count; ++branch) {
+    const u64 pointer = stack_pointer_of(branch);
+    block_.stack_moves.push_back(pointer - std::exchange(stack_pointer_, pointer));
   }
-  last_ = *last;
   if (block_.sites.size() >= kBlockItems) write_block();
 }
 
-void Spool::number_sites(std::span<const RetiredBranch> branches) {
-  keys_.resize(branches.size());
-  u64 instructions = last_.instructions;
-  for (std::size_t index = 0; index < branches.size(); ++index) {
-    const RetiredBranch& branch = branches[index];
-    const u64 since_last = branch.instructions - std::exchange(instructions, branch.instructions);
-    // All that a Path has no field for goes into its run. No straight line of code overflows it.
-    const u64 rest = since_last << 6 | branch.length << 2 | branch.from_user << 1 | branch.to_user;
-    keys_[index] = {branch.from, branch.to,    static_cast<u32>(rest),
-                    branch.kind, branch.taken, branch.mispredicted};
-  }
-  block_.sites.resize(block_.sites.size() + branches.size());
-  sites_.add_each(keys_, std::span(block_.sites).last(branches.size()));
+void Spool::retire(std::span<const RetiredBranch> branches) {
+  sites_.number(branches, block_.sites);
+  const auto for_each_cycle = [&](auto add) {
+    for (const RetiredBranch& branch : branches) add(branch.cycle);
+  };
+  add_branches(branches.size(), for_each_cycle,
+               [&](std::size_t branch) { return branches[branch].stack_pointer; });
+}
+
+bool Spool::retire_legs(const Legs& legs) {
+  sites_.number(legs, block_.sites);
+  const auto for_each_cycle = [legs](auto add) {
+    if (legs.stamps != nullptr) {
+      for (const Stamp stamp : std::span(legs.stamps, legs.branches)) add(legs.cycle_of(stamp));
+      return;
+    }
+    legs.for_each([&](const Leg& leg, u64 instructions, u32) {
+      for (const BranchSite& site : std::span(leg.sites, leg.branches)) {
+        add(legs.pace.cycle_at(instructions - leg.instructions + site.instructions));
+      }
+    });
+  };
+  add_branches(legs.branches, for_each_cycle,
+               [&](std::size_t branch) { return legs.stack_pointers[branch]; });
+  return true;
 }
 
 void Spool::start_measuring(u64 cycle) { note({.kind = Kind::measuring, .cycle = cycle}); }
@@ -109,17 +121,9 @@ void Spool::replay(score::Listener& listener) {
         const std::span branches = std::span(batch).first(std::min(batch.size(), end - next));
         for (RetiredBranch& branch : branches) {
           // The first run's order keeps most sites near each other, but not those of large code.
-          sites_.prefetch_number(block_.sites[std::min(next + kAhead, block_.sites.size() - 1)]);
-          const truth::Path site = sites_.at(block_.sites[next]).path;
-          branch = {.from = site.from,
-                    .to = site.to,
-                    .instructions = instructions += site.run >> 6,
-                    .kind = site.kind,
-                    .length = static_cast<u8>(field(site.run, 5, 2)),
-                    .taken = site.taken,
-                    .mispredicted = site.mispredicted,
-                    .from_user = (site.run & 2) != 0,
-                    .to_user = (site.run & 1) != 0};
+          sites_.prefetch(block_.sites[std::min(next + kAhead, block_.sites.size() - 1)]);
+          sites_.write_branch(block_.sites[next], instructions, branch);
+          instructions = branch.instructions;
           branch.cycle = cycle +=
               block_.waits[next] == kLongWait ? *long_wait++ : block_.waits[next];
           if (keeps_stack_pointers_) {

@@ -6,7 +6,7 @@
 
 #include "app/score/listener.hpp"
 #include "app/shadow/block_file.hpp"
-#include "app/truth/path_counts.hpp"
+#include "app/shadow/site_numbers.hpp"
 
 namespace lbrsim::shadow {
 
@@ -16,6 +16,7 @@ class Spool final : public score::Listener {
       : file_(folder), keeps_stack_pointers_(keeps_stack_pointers) {}
 
   void retire(std::span<const RetiredBranch> branches) override;
+  bool retire_legs(const Legs& legs) override;
   void start_measuring(u64 cycle) override;
   void task_started(u64 cycle, TaskId task, bool sampled) override;
   void task_forked(u64 cycle, TaskId child, TaskId parent) override;
@@ -59,7 +60,7 @@ class Spool final : public score::Listener {
     }
   };
 
-  void number_sites(std::span<const RetiredBranch> branches);
+  void add_branches(std::size_t count, auto for_each_cycle, auto stack_pointer_of);
   u32 text_number(const std::string& text);
   void note(Notice notice);
   void write_block();
@@ -68,11 +69,10 @@ class Spool final : public score::Listener {
   BlockFile file_;
   bool keeps_stack_pointers_;
   Block block_;
-  RetiredBranch last_{};
+  u64 cycle_ = 0;  // These two are of the last branch.
+  u64 stack_pointer_ = 0;
 
-  // A site is a branch with the number of instructions since the one before.
-  truth::PathCounts sites_;
-  std::vector<truth::Path> keys_;
+  SiteNumbers sites_;
   std::unordered_map<std::string, u32> text_numbers_;
   std::vector<std::string> texts_;
 };

@@ -25,6 +25,10 @@ void Totals::retire(std::span<const RetiredBranch> branches, bool sampled) {
   hazards_.timers |= branches.front().kind == BranchKind::interrupt && branches.front().from_user;
 }
 
+void Totals::retire(const Legs& legs, bool sampled) {
+  for (Count& count : counts_) count.clock.advance(legs, sampled);
+}
+
 void Totals::switch_to(u64 cycle, TaskId task, bool sampled) {
   time_.switch_to(cycle, sampled);
   hazards_.switches |= first_thread_ != kIdleTask.tid;

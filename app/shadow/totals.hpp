@@ -15,6 +15,7 @@ class Totals {
   void count(const truth::CountedEvent& event);  // Before the run.
 
   void retire(std::span<const RetiredBranch> branches, bool sampled);
+  void retire(const Legs& legs, bool sampled);
   void switch_to(u64 cycle, TaskId task, bool sampled);
   void fork(TaskId child, TaskId parent);
   void exec() { hazards_.exec |= first_thread_ != kIdleTask.tid; }  // The first programs aside.

@@ -63,4 +63,21 @@ void EventClock::advance(std::span<const RetiredBranch> branches, bool counting,
   instructions_ = instructions;
 }
 
+void EventClock::advance(const Legs& legs, bool counting) {
+  if (legs.branches == 0) return;
+  const u64 mask = -u64{counting && (legs.user ? event_.user : event_.kernel)};
+  switch (event_.event) {
+    case Event::cycles:
+    case Event::instructions: {
+      const RetiredBranch last = legs.last_branch();
+      u64 before = 0;
+      return advance({&last, 1}, counting, &before);
+    }
+    case Event::branches: now_ += legs.branches & mask; break;
+    case Event::branch_misses: now_ += legs.mispredicted_branches() & mask; break;
+    case Event::taken_branches: now_ += legs.taken_branches & mask; break;
+    case Event::zero_length_calls: break;
+  }
+}
+
 }  // namespace lbrsim::truth

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "common/branch.hpp"
+#include "common/legs.hpp"
 #include "perf/request.hpp"
 
 namespace lbrsim::truth {
@@ -27,6 +27,7 @@ class EventClock {
   // Counts up to the last of the branches, and gives for each the count just before it retired.
   // So an overflow at the nth event finds a branch in the LBR if the branch's count is below n.
   void advance(std::span<const RetiredBranch> branches, bool counting, u64* before);
+  void advance(const Legs& legs, bool counting);
 
   const CountedEvent& event() const { return event_; }
   u64 now() const { return now_; }

@@ -92,11 +92,10 @@ void LegTimer::catch_up(std::span<const LegId> ids) {
   predict(ids.first(timed_legs_).subspan(first), repeated_surprises_);
 }
 
-u64 LegTimer::describe(Legs& legs, u64 ahead) const {
+void LegTimer::describe(Legs& legs, u64 ahead) const {
   legs.pace = {.cycle = ahead + pipeline_.epoch_, .step = 0};
   legs.stamps = stamps_.data();
   legs.surprises = surprises_;
-  return std::ranges::count(surprises_, Prediction::wrong, &Surprise::prediction);
 }
 
 void LegTimer::learn_of_new_legs() {

@@ -45,9 +45,8 @@ class LegTimer {
   // If time has run out, how many instructions of the next leg were timed; otherwise 0.
   unsigned timed_beyond() const { return timed_beyond_; }
 
-  // Gives the timed legs their times, and returns how many of their branches were mispredicted. The
-  // core's clock is `ahead` of the pipeline's.
-  u64 describe(Legs& legs, u64 ahead) const;
+  // Gives the timed legs their times and surprises. The core's clock is `ahead` of the pipeline's.
+  void describe(Legs& legs, u64 ahead) const;
 
  private:
   friend class TimingWriter;

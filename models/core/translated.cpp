@@ -35,7 +35,8 @@ const Core::Progress& Core::run_translated(Pipeline& pipeline, isa::translator::
   translator.keep(timer.timed_legs(), timer.timed_beyond());
 
   Legs legs = count_legs(translator, progress);
-  unreported_.branch_misses += timer.describe(legs, skipped_cycles_);
+  timer.describe(legs, skipped_cycles_);
+  unreported_.branch_misses += legs.mispredicted_branches();
   announce(legs);
   if (timer.timed_beyond() != 0) {
     Replay replay{legs, skipped_cycles_};

@@ -64,13 +64,18 @@ const Workload kWorkloads[] = {
 
 class Equality : public testing::TestWithParam<Workload> {
  protected:
-  void choose_designs() {
+  // The same designs each time. Each takes the next of `changes` in turn.
+  void choose_designs(const std::vector<Assignments>& changes = {{}}) {
+    points_.clear();
+    names_.clear();
     const char* wanted = std::getenv("LBRSIM_DESIGNS");
     std::seed_seq seed(GetParam().name.begin(), GetParam().name.end());
     std::mt19937_64 random(seed);
     while (points_.size() < (wanted != nullptr ? std::stoul(wanted) : 16)) {
       Assignments design = random_design(random);
       design.insert(design.end(), GetParam().settings.begin(), GetParam().settings.end());
+      const Assignments& change = changes[points_.size() % changes.size()];
+      design.insert(design.end(), change.begin(), change.end());
       try {
         points_.push_back({config_of(GetParam().tasks, design)});
         names_.push_back(testing::PrintToString(design));
@@ -140,6 +145,34 @@ TEST_P(Equality, OnePassGivesTheDriversSamples) {
     expect_same_results(shadow, real);
   }
   EXPECT_GT(exact, points_.size() / 3);
+}
+
+TEST_P(Equality, TranslationChangesNothingInOnePass) {
+  const auto results_with = [&](const std::string& setting) {
+    std::vector<Assignments> changes;
+    for (const std::string event :
+         {"cycles", "instructions", "branches", "branch-misses", "taken-branches"}) {
+      changes.push_back({"sampling.event=" + event + ":u", setting});
+    }
+    // The functional model predicts nothing.
+    if (GetParam().name == "Untimed") changes.erase(changes.begin() + 3);
+    choose_designs(changes);
+    const Scratch scratch;
+    const config::RunConfig unsampled = simulation::without_sampling(points_.front().config);
+    OnePass pass(unsampled, points_, scratch.path());
+    EXPECT_EQ(pass.run().exit_status, 0);
+    std::vector<std::string> results(points_.size());
+    pass.evaluate([&](std::size_t index, const simulation::PointResult& result) {
+      EXPECT_EQ(result.failure, "") << names_[index];
+      results[index] = to_json(result.whole);
+    });
+    return results;
+  };
+  const auto interpreted = results_with("simulation.translate_after=0");
+  const auto translated = results_with("simulation.translate_after=2");
+  for (std::size_t index = 0; index < points_.size(); ++index) {
+    EXPECT_EQ(translated[index], interpreted[index]) << names_[index];
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Shadows, Equality, testing::ValuesIn(kWorkloads),
