@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <new>
 #include <span>
+#include <utility>
 
 #include "common/branch.hpp"
 
@@ -214,5 +216,20 @@ void Legs::spell_out(Take take) const {
   }
   pass_on();
 }
+
+// What a reader has worked out about legs. Timed and untimed code take turns, and have one each.
+template <typename Notes>
+class LegNotes {
+ public:
+  // Blank once the legs' numbers have been given out anew.
+  Notes& of(const Legs& legs) {
+    auto& [edition, notes] = kept_[legs.edition % 2];
+    if (std::exchange(edition, legs.edition) != legs.edition) notes = {};
+    return notes;
+  }
+
+ private:
+  std::array<std::pair<u64, Notes>, 2> kept_{};
+};
 
 }  // namespace lbrsim

@@ -9,6 +9,7 @@
 #include "isa/block_cache.hpp"
 #include "isa/config.hpp"
 #include "isa/environment.hpp"
+#include "isa/memory/footprint.hpp"
 #include "isa/memory/paging.hpp"
 #include "isa/memory/tlb.hpp"
 #include "isa/memory_use.hpp"
@@ -46,9 +47,6 @@ class Cpu {
   StringRun string_run;
   std::array<MemoryUse, kMaxBlockInstructions> memory_use;
 
-  // If set, it gets the physical address of each access that the page tables are walked for.
-  std::vector<u64>* walk_log = nullptr;
-
   // Why the last #UD was raised, for the user: address, bytes, mnemonic, and the setting if one
   // would allow the instruction.
   std::string invalid_opcode_reason;
@@ -64,6 +62,8 @@ class Cpu {
   PhysicalMemory& memory() const { return memory_; }
   Environment& environment() const { return environment_; }
 
+  Footprint& footprint() { return footprint_; }
+  const Footprint& footprint() const { return footprint_; }
   BlockCache& blocks() { return blocks_; }
   const Tlbs& tlbs() const { return *tlbs_; }  // Of the present ring.
   u64 tlb_flushes() const { return stamp_ >> 1; }
@@ -127,7 +127,7 @@ class Cpu {
       return load_slowly<T>(op, address);
     }
     const u8* host = tlbs_->read.host(address);
-    memory_use[op.position].load = host;
+    note_load(op, host);
     T value;
     std::memcpy(&value, host, sizeof value);
     return value;
@@ -139,7 +139,7 @@ class Cpu {
       return store_slowly(op, address, value);
     }
     u8* host = tlbs_->write.host(address);
-    memory_use[op.position].store = host;
+    note_store(op, host);
     std::memcpy(host, &value, sizeof value);
   }
 
@@ -170,6 +170,16 @@ class Cpu {
     return block.address == regs.rip && block.stamp == stamp_;
   }
 
+  [[gnu::always_inline]] void note_load(const Op& op, const u8* host) {
+    memory_use[op.position].load = host;
+    footprint_.note_access(op, host);
+  }
+
+  [[gnu::always_inline]] void note_store(const Op& op, const u8* host) {
+    memory_use[op.position].store = host;
+    footprint_.note_access(op, host);
+  }
+
   template <typename T>
   [[gnu::noinline]] T load_slowly(const Op& op, u64 address) {
     T value;
@@ -196,6 +206,7 @@ class Cpu {
   BlockCache blocks_;
   Tlbs user_tlbs_;
   Tlbs kernel_tlbs_;
+  Footprint footprint_;
 };
 
 }  // namespace lbrsim::isa

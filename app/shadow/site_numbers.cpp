@@ -18,14 +18,14 @@ void SiteNumbers::number(std::span<const RetiredBranch> branches, std::vector<u3
 
 // Each leg writes as many numbers as any can have, and the next overwrites those that it has not.
 void SiteNumbers::number(const Legs& legs, std::vector<u32>& numbers) {
-  if (std::exchange(edition_, legs.edition) != legs.edition) known_.clear();
-  known_.resize(legs.known.size());
+  std::vector<KnownLeg>& known_legs = known_.of(legs);
+  known_legs.resize(legs.known.size());
   const std::size_t first = numbers.size();
   numbers.resize(first + legs.branches + kMaxLegBranches);
   u32* next = &numbers[first];
   auto lead = static_cast<u32>(legs.instructions_before - instructions_);
   for (const LegId id : legs.ids) {
-    KnownLeg& known = known_[id.number()];
+    KnownLeg& known = known_legs[id.number()];
     if (known.lead != lead) [[unlikely]] {
       learn(legs[id], lead, legs.user, known);
     }

@@ -54,8 +54,7 @@ class SiteNumbers {
   truth::PathCounts sites_;
   u64 instructions_ = 0;  // By the last branch.
   std::vector<truth::Path> keys_;
-  u64 edition_ = 0;
-  std::vector<KnownLeg> known_;  // By a leg's number.
+  LegNotes<std::vector<KnownLeg>> known_;  // By a leg's number.
 };
 
 }  // namespace lbrsim::shadow

@@ -21,7 +21,7 @@ u64 Cpu::translate(const Op& op, u64 address, Access access) {
     system.cr2 = address;
     raise(op, vectors::kPageFault, translation.error_code);
   }
-  if (walk_log != nullptr) walk_log->push_back(*translation.physical);
+  footprint_.note_page(*translation.physical);
   return *translation.physical;
 }
 
@@ -55,7 +55,7 @@ void Cpu::load_bytes(const Op& op, u64 address, void* bytes, u64 size) {
   const u8* high = first < size ? readable(op, address + first) : low;
   std::memcpy(bytes, low, first);
   std::memcpy(static_cast<u8*>(bytes) + first, high, size - first);
-  memory_use[op.position].load = low;
+  note_load(op, low);
 }
 
 void Cpu::store_bytes(const Op& op, u64 address, const void* bytes, u64 size) {
@@ -64,7 +64,7 @@ void Cpu::store_bytes(const Op& op, u64 address, const void* bytes, u64 size) {
   u8* high = first < size ? writable(op, address + first, size - first) : low;
   std::memcpy(low, bytes, first);
   std::memcpy(high, static_cast<const u8*>(bytes) + first, size - first);
-  memory_use[op.position].store = low;
+  note_store(op, low);
 }
 
 void Cpu::set_page_table_root(u64 physical) {

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstddef>
+#include <utility>
 
 #include "isa/translator/use_trail.hpp"
 
@@ -64,6 +65,25 @@ void AccessWriter::look_up(const Access& access) {
     detour_if(kNotEqual);
   }
   add(address_, qword[entry + offsetof(Tlb::Entry, host)]);
+  mark_access(0);
+}
+
+// It changes no flag. The scale leaves just the address bits that count.
+void AccessWriter::mark_access(u32 offset) {
+  const Address& operand = unit_.steps[index_].access.address;
+  if (!notes_.footprint || !Footprint::is_marked(operand.base, operand.index)) return;
+  constexpr int kDropped = 32 - Footprint::kAddressBits;
+  lea(spare_.cvt32(), ptr[address_ * (1 << kDropped) + (offset << kDropped)]);
+  rorx(spare_, spare_, kDropped + Footprint::kLineShift);
+  mov(spare_.cvt32(), spare_.cvt32());
+  mov(byte[place_of(cpu_.footprint().marks()) + spare_], Footprint::kUsed);
+}
+
+void AccessWriter::mark_code(const Block& block) {
+  if (!notes_.footprint) return;
+  for (const u8& mark : cpu_.footprint().marks_of_code(block.physical, block.end - block.address)) {
+    if (std::exchange(last_mark_, &mark) != &mark) mov(byte[place_of(&mark)], Footprint::kUsed);
+  }
 }
 
 void AccessWriter::set_anchor() {
@@ -83,6 +103,7 @@ u32 AccessWriter::find(const Access& access) {
     if (anchor_at_hand_ != anchoring.base) mov(address_, state(state_.anchors[anchoring.base]));
     anchor_at_hand_ = anchoring.base;
     offset = anchoring.offset;
+    mark_access(offset);
   } else {
     look_up(access);
   }

@@ -28,6 +28,7 @@ class AccessWriter : public Assembler {
   // In timed code, this also notes the use.
   u32 reach(const Access& access);
   void take_offset(u32 offset);
+  void mark_code(const Block& block);  // In the footprint.
 
   bool is_anchored() const {
     return !unit_.anchorings.empty() && unit_.anchorings[index_].base != kNoRegister;
@@ -47,9 +48,12 @@ class AccessWriter : public Assembler {
   std::vector<std::size_t> jumps_;    // To detours.
 
  private:
+  void mark_access(u32 offset);
   void note_use(const Access& access, u32 offset);
   // Returns the TLB's entry, and leaves the address's offset from that entry's page in kAddress.
   Xbyak::RegExp find_in_tlb(const Address& address, bool stores);
+
+  const u8* last_mark_ = nullptr;  // Of code.
 };
 
 }  // namespace lbrsim::isa::translator

@@ -15,6 +15,7 @@ struct Gates;
 struct Notes {
   bool memory_uses = false;
   bool stack_pointers = false;
+  bool footprint = false;
 };
 
 // A way out of a unit that is known when it is written.
@@ -29,6 +30,7 @@ struct Exit {
 
 struct UnitPlan {
   u32 number;
+  std::span<Block* const> blocks;
   std::span<const Step> steps;
   std::span<const Exit> exits;    // For each direct branch, then for falling off the end if it can.
   std::span<const Exit> guesses;  // The usual ways of its indirect branch, which need no look-up.

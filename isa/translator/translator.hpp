@@ -26,6 +26,7 @@ struct Unit;
 struct Options {
   u32 threshold = 1;  // The arrivals at a block that make it worth translating, or 0 for never.
   bool keeps_stack_pointers = false;
+  bool marks_footprint = false;
   // Set for code that will be timed, which keeps its memory uses and can be rewound. An interpreted
   // instruction cannot be undone, so it runs only if this admits its unit after the run's legs.
   std::function<bool(std::span<const LegId>, const Unit&)> admits;

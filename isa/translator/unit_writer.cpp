@@ -24,7 +24,12 @@ class UnitWriter : public AccessWriter {
 
   Entrance write() {
     const Entrance entrance = write_entry();
-    for (; index_ < unit_.steps.size(); ++index_) write_step(unit_.steps[index_]);
+    for (const Block* block : unit_.blocks) {
+      mark_code(*block);
+      for (const u32 end = index_ + block->size; index_ < end; ++index_) {
+        write_step(unit_.steps[index_]);
+      }
+    }
     if (exit_ != unit_.exits.data() + unit_.exits.size()) {
       leave_by(*exit_, where_flags_are());
     }

@@ -46,7 +46,7 @@ Unit* Translator::translate(Block& first) {
     if (place.wait > 0) return nullptr;
   }
   if (code_ == nullptr) {
-    const Notes notes{is_timed(), options_.keeps_stack_pointers};
+    const Notes notes{is_timed(), options_.keeps_stack_pointers, options_.marks_footprint};
     code_ = std::make_unique<CodeCache>(cpu_, notes, interpret);
   }
   if (is_full()) clear();
@@ -112,8 +112,8 @@ void Translator::write(Unit& unit, std::span<const Step> steps,
     if (is_indirect(legs_[number].taken)) break;
     exits.push_back(exit_of(number));
   }
-  unit.code = code_->write(
-      {unit.number, steps, exits, usual_indirect_exits(unit), unit.checks, anchorings});
+  unit.code = code_->write({unit.number, unit.blocks, steps, exits, usual_indirect_exits(unit),
+                            unit.checks, anchorings});
 }
 
 Exit Translator::exit_of(u32 leg) {

@@ -1,7 +1,7 @@
 #include "models/core/cache.hpp"
 
+#include "isa/memory/physical_memory.hpp"
 #include "models/core/host_cache.hpp"
-#include "models/core/page_history.hpp"
 
 namespace lbrsim::core {
 
@@ -13,8 +13,7 @@ Cache::Cache(const CacheConfig& config, Cache* next, unsigned memory_latency,
       latency_(ticks_of(config.latency)),
       memory_latency_(ticks_of(memory_latency)),
       prefetch_lines_(prefetch_lines),
-      next_(next),
-      bytes_(u64{config.kilobytes} * 1024) {
+      next_(next) {
   storage_.resize(u64{set_mask_ + 1} * set_size_ / kGroupSize);
   has_arrivals_.resize(storage_.size());
   fields_ = reinterpret_cast<i32*>(storage_.data());
@@ -33,18 +32,12 @@ void Cache::fetch_set(u32 line) const {
 Cache::Place Cache::fill(u32 line, Ticks time) {
   if (next_ != nullptr) next_->fetch_set(line);
   const Place place = oldest_in(set_of(line));
-  fills_ += next_ != nullptr ? 1 : 0;
-  place[kArrival] = next_ != nullptr ? next_->access(line, time) : from_memory(line, time);
+  ++fills_;
+  place[kArrival] = next_ != nullptr ? next_->access(line, time) : time + memory_latency_;
   *place = static_cast<i32>(line);
   place[kRequested] = 0;
   has_arrivals_[(place - fields_) / kGroupSize] = 1;
   return place;
-}
-
-Ticks Cache::from_memory(u32 line, Ticks time) {
-  if (history_ != nullptr && history_->is_recent(line * kLineBytes, bytes_)) return 0;
-  ++fills_;
-  return time + memory_latency_;
 }
 
 // The first request for a line also fetches the next ones, up to the end of its page.

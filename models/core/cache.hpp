@@ -9,8 +9,6 @@
 
 namespace lbrsim::core {
 
-class PageHistory;
-
 // Lines 256 GB apart share a number.
 constexpr u32 line_of(u64 address) { return static_cast<u32>(address / kLineBytes); }
 
@@ -45,8 +43,19 @@ class Cache {
     return place[kArrival];
   }
 
-  // For the last level: a line that this says it would hold is not fetched from memory.
-  void go_by(const PageHistory& history) { history_ = &history; }
+  // An access from which only the line's presence is left: no time, no count and no prefetch.
+  void warm(u32 line) {
+    Place place = find(line);
+    if (place == nullptr) {
+      place = oldest_in(set_of(line));
+      *place = static_cast<i32>(line);
+      place[kArrival] = 0;
+      place[kRequested] = 1;
+    }
+    touch(place);
+  }
+
+  u64 lines() const { return u64{set_mask_ + 1} * ways_; }
 
   void move_epoch(Ticks by);
 
@@ -105,7 +114,6 @@ class Cache {
 
   void fetch_set(u32 line) const;
   Place fill(u32 line, Ticks time);
-  Ticks from_memory(u32 line, Ticks time);
   void prefetch_after(u32 line, Ticks time);
 
   std::array<Times, kMaxWays / kLanes> way_numbers_;  // Negative beyond the last way.
@@ -120,8 +128,6 @@ class Cache {
   Ticks memory_latency_;
   u32 prefetch_lines_;
   Cache* next_;
-  const PageHistory* history_ = nullptr;
-  u64 bytes_;
   u64 fills_ = 0;  // Prefetches included.
 };
 

@@ -69,12 +69,15 @@ void Core::run() {
 }
 
 void Core::make_translators() {
-  isa::translator::Options options{.threshold = control_.translate_after};
+  isa::translator::Options options{
+      .threshold = control_.translate_after,
+      .marks_footprint = config_.model != Model::functional && control_.timed_share != 1};
   for (int observer = 0; observer < branches.size(); ++observer) {
     options.keeps_stack_pointers |= branches[observer]->needs_stack_pointers();
   }
   translators_[0] = std::make_unique<Translator>(cpu_, options);
   translators_[0]->avoid(breakpoint_.address);
+  options.marks_footprint = false;
   options.admits = [this](std::span<const LegId> legs, const isa::translator::Unit& unit) {
     return pipeline_->legs().admits(legs, unit);
   };

@@ -14,7 +14,6 @@
 #include "models/core/config.hpp"
 #include "models/core/instruction_clock.hpp"
 #include "models/core/instruction_trace.hpp"
-#include "models/core/page_history.hpp"
 #include "models/core/run_length.hpp"
 #include "models/core/supervisor.hpp"
 #include "models/interfaces/clock.hpp"
@@ -112,6 +111,8 @@ class Core : public sc_core::sc_module, private isa::Environment {
   // time_keeping.cpp: which model has the clock.
   void hand_clock_to(bool pipeline);
   void change_phase();
+  void start_footprint();
+  void end_stretch(bool ends_gap);
   Statistics pipeline_statistics() const;
   // Runs `time`, which gives the pipeline something that no average rate could stand for.
   template <typename Time>
@@ -186,9 +187,9 @@ class Core : public sc_core::sc_module, private isa::Environment {
   std::unique_ptr<Pipeline> pipeline_;     // Null until timing starts.
   bool is_timed_ = false;                  // Whether it is the pipeline that has the clock.
   std::unique_ptr<TimedWindows> windows_;  // Null if all is timed.
-  PageHistory page_history_;
-  std::vector<u64> pages_in_gap_;
-  u64 exact_cycles_ = 0;  // Unreported, from `time_exactly`.
+  u64 exact_cycles_ = 0;                   // Unreported, from `time_exactly`.
+  bool trains_predictor_ = false;          // While untimed.
+  std::vector<Surprise> ignored_surprises_;
   InstructionClock instruction_clock_;
   std::array<std::unique_ptr<Translator>, 2> translators_;  // For untimed code, then timed.
   std::array<RunLength, 2> run_lengths_;                    // The kernel's, then the user's.

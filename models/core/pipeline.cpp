@@ -50,6 +50,7 @@ Pipeline::Pipeline(const Config& config, const isa::Cpu& cpu, u64 hot_runs)
               : std::make_unique<Cache>(config.l3, nullptr, config.memory_latency)),
       l2_(config.l2, l3_.get(), config.memory_latency, config.prefetch_lines),
       shared_tlb_(config.tlb.shared, config.tlb.walk, nullptr),
+      warming_(l2_, l3_.get(), config.prefetch_lines),
       front_end_(config, l2_, shared_tlb_),
       load_store_(config, l2_, shared_tlb_),
       legs_(*this, hot_runs) {}

@@ -9,6 +9,7 @@
 #include "models/core/load_store_unit.hpp"
 #include "models/core/queue.hpp"
 #include "models/core/statistics.hpp"
+#include "models/core/warming.hpp"
 #include "models/interfaces/prediction.hpp"
 
 namespace lbrsim::core {
@@ -66,7 +67,8 @@ class Pipeline {
   // Of the last instruction that was timed alone; nothing if it waits to be fused with the next.
   const std::optional<StageCycles>& last_stages() const { return last_stages_; }
 
-  void go_by(const PageHistory& history) { (l3_ != nullptr ? *l3_ : l2_).go_by(history); }
+  // For what has run untimed.
+  Warming& warming() { return warming_; }
 
   void add_to(Statistics& statistics) const;
   void reset_statistics();
@@ -175,6 +177,7 @@ class Pipeline {
   std::unique_ptr<Cache> l3_;
   Cache l2_;
   Tlb shared_tlb_;
+  Warming warming_;
   FrontEnd front_end_;
   LoadStoreUnit load_store_;
   LegTimer legs_;

@@ -46,6 +46,8 @@ template <typename Timing>
       branch.mispredicted = true;
       ++unreported_.branch_misses;
     }
+  } else if (trains_predictor_) [[unlikely]] {
+    predictor->resolve(branch);
   }
   if (++batch_end_ == batch_.end()) [[unlikely]] {
     announce_branches();

@@ -14,7 +14,7 @@ void Core::start_timing() {
   if (control_.timed_share == 1) return;
   windows_ =
       std::make_unique<TimedWindows>(control_.timed_share, control_.timed_window, instructions_);
-  pipeline_->go_by(page_history_);
+  cpu_.footprint().clear();
 }
 
 void Core::hand_clock_to(bool pipeline) {
@@ -25,20 +25,30 @@ void Core::hand_clock_to(bool pipeline) {
 }
 
 void Core::change_phase() {
-  using Phase = TimedWindows::Phase;
   windows_->next_phase(now(), pipeline_statistics());
+  const bool is_gap = windows_->phase() == TimedWindows::Phase::gap;
+  trains_predictor_ = windows_->trains();
+  if (!is_timed_) end_stretch(!is_gap);
   pipeline_->reset_statistics();
-  if (windows_->phase() == Phase::gap) {
-    hand_clock_to(false);
-    // So each page that the gap uses is walked for, at no cost to its other accesses.
-    cpu_.flush_tlb();
-    cpu_.walk_log = &pages_in_gap_;
-  } else if (windows_->phase() == Phase::warm_up) {
-    hand_clock_to(true);
-    cpu_.walk_log = nullptr;
-    page_history_.add(pages_in_gap_);
-    pages_in_gap_.clear();
-  }
+  if (is_timed_ != is_gap) return;
+  hand_clock_to(!is_gap);
+  if (is_gap) start_footprint();
+}
+
+void Core::start_footprint() {
+  cpu_.flush_tlb();
+  cpu_.footprint().start();
+}
+
+// A long gap starts afresh now and then, lest each stretch look at all the pages of the others.
+void Core::end_stretch(bool ends_gap) {
+  constexpr std::size_t kMostStretches = 16;
+  Warming& warming = pipeline_->warming();
+  warming.add(cpu_.footprint().take());
+  if (!ends_gap && warming.stretches() < kMostStretches) return;
+  warming.apply();
+  cpu_.footprint().stop();
+  if (!ends_gap) start_footprint();
 }
 
 bool Core::was_timed(u64 cycle) const {

@@ -14,6 +14,12 @@ constexpr double kLongestGap = 1.0 / 8;
 // Nor may the change from one window's rate to the next sway the cycles so far by more than this.
 // A window that meets a short burst would otherwise stand for a whole gap.
 constexpr double kMostSway = 1.0 / 64;
+// In instructions. Few programs use much of the last cache in so many.
+constexpr u64 kStretch = 1'000'000;
+// Before a window the predictors learn from untimed code, which only large code needs. So they get
+// this many instructions for each miss that the last measurement had in the instruction cache.
+constexpr u64 kTrainingForAMiss = 200;
+constexpr u64 kMostTrainingWindows = 2;
 constexpr double kGoldenRatio = 0.6180339887498949;
 constexpr double kNormalAt95Percent = 1.96;
 
@@ -49,18 +55,38 @@ void TimedWindows::next_phase(u64 cycle, const Statistics& counted) {
       measurements_.push_back(cycle);
       break;
     case Phase::measurement:
-      for_each_timed_count(measured_, counted, [](u64& sum, u64 count) { sum += count; });
+      add_measurement(measured_, counted);
+      measuring_ = {};
+      since_measured_ = 0;
       adopt_rates();
       phase_ = Phase::gap;
-      phase_end_ += draw_gap();
+      gap_end_ = phase_end_ + draw_gap();
+      training_start_ =
+          gap_end_ - std::min({gap_end_ - phase_end_, kTrainingForAMiss * counted.l1i_misses,
+                               kMostTrainingWindows * window_});
       measurements_.push_back(cycle);
-      break;
+      [[fallthrough]];
     case Phase::gap:
+      if (phase_end_ < gap_end_) {
+        const u64 stop = phase_end_ < training_start_ ? training_start_ : gap_end_;
+        phase_end_ += (stop - phase_end_ - 1) % kStretch + 1;
+        break;
+      }
       variance_ += gap_variance_ * squared(static_cast<double>(std::exchange(in_gap_, 0)));
       phase_ = Phase::warm_up;
       phase_end_ += window_ / 2;
       break;
   }
+}
+
+void TimedWindows::add_measurement(Statistics& sum, const Statistics& counted) const {
+  const auto add = [&](u64& total, u64 count) {
+    total += scaled(count, since_measured_, measuring_.instructions());
+  };
+  for_each_timed_count(sum, counted, add);
+  add(sum.user_instructions, measuring_.user_instructions);
+  add(sum.kernel_instructions, measuring_.kernel_instructions);
+  add(sum.mispredicted_branches, measuring_.mispredicted_branches);
 }
 
 // They vary by a quarter either way, lest they keep step with a loop of the program's.
@@ -91,13 +117,14 @@ void TimedWindows::adopt_rates() {
 
 void TimedWindows::count(bool user, u64 instructions, u64 cycles, u64 mispredicted) {
   (phase_ == Phase::gap ? in_gap_ : timed_instructions_) += instructions;
+  since_measured_ += instructions;
   if (phase_ != Phase::measurement) return;
   for (Work* work : {&this_window_, &rates_[user].pending}) {
     work->instructions += instructions;
     work->cycles += cycles;
   }
-  (user ? measured_.user_instructions : measured_.kernel_instructions) += instructions;
-  if (user) measured_.mispredicted_branches += mispredicted;
+  (user ? measuring_.user_instructions : measuring_.kernel_instructions) += instructions;
+  if (user) measuring_.mispredicted_branches += mispredicted;
 }
 
 bool TimedWindows::was_measured(u64 cycle) const {
@@ -110,9 +137,7 @@ void TimedWindows::estimate(Statistics& whole, const Statistics& counted) const 
   whole.cycles_error = std::llround(kNormalAt95Percent * std::sqrt(variance));
 
   Statistics measured = measured_;
-  if (phase_ == Phase::measurement) {
-    for_each_timed_count(measured, counted, [](u64& sum, u64 count) { sum += count; });
-  }
+  if (measured.instructions() == 0) add_measurement(measured, counted);
   // A run that ends within its first warm-up has only that to go by.
   if (measured.instructions() == 0) return;
   for_each_timed_count(whole, measured, [&](u64& estimate, u64 count) {
@@ -124,8 +149,8 @@ void TimedWindows::estimate(Statistics& whole, const Statistics& counted) const 
 
 void TimedWindows::reset_statistics() {
   variance_ = 0;
-  in_gap_ = timed_instructions_ = 0;
-  measured_ = {};
+  in_gap_ = timed_instructions_ = since_measured_ = 0;
+  measuring_ = measured_ = {};
 }
 
 }  // namespace lbrsim::core

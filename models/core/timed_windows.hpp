@@ -17,7 +17,11 @@ class TimedWindows {
   TimedWindows(double share, u64 window_instructions, u64 instructions);
 
   Phase phase() const { return phase_; }
-  u64 phase_end() const { return phase_end_; }  // In instructions.
+  // In instructions. A gap goes in stretches, each of which is a phase.
+  u64 phase_end() const { return phase_end_; }
+
+  // Whether it is the end of a gap, where the predictors learn from untimed code.
+  bool trains() const { return phase_ == Phase::gap && phase_end_ > training_start_; }
 
   // At `phase_end`. `counted` has the pipeline's statistics of the phase that ends.
   void next_phase(u64 cycle, const Statistics& counted);
@@ -46,6 +50,7 @@ class TimedWindows {
     bool is_known = false;
   };
 
+  void add_measurement(Statistics& sum, const Statistics& counted) const;
   void adopt_rates();
   u64 draw_gap();
 
@@ -55,6 +60,8 @@ class TimedWindows {
   u64 windows_ = 0;
   Phase phase_ = Phase::warm_up;
   u64 phase_end_;
+  u64 training_start_ = 0;
+  u64 gap_end_ = 0;
   std::array<Rate, 2> rates_;      // The kernel's, then the user's.
   std::vector<u64> measurements_;  // The cycles at which each began and ended.
 
@@ -65,6 +72,10 @@ class TimedWindows {
   u64 in_gap_ = 0;           // Its instructions so far.
   double variance_ = 0;      // Of the cycles of the gaps before it.
   u64 timed_instructions_ = 0;
+  // The windows lie closer at times, so each one's counts are weighted by the instructions since
+  // the one before.
+  u64 since_measured_ = 0;
+  Statistics measuring_;
   Statistics measured_;
 };
 

@@ -58,6 +58,10 @@ const Core::Progress& Core::run_translated(InstructionClock& clock, isa::transla
   Legs legs = count_legs(translator, progress);
   legs.pace = clock.pace(skipped_cycles_, legs.instructions_before);
   clock.advance(progress.instructions);
+  if (trains_predictor_ && !legs.ids.empty()) {
+    predictor->resolve_legs(legs, ignored_surprises_);
+    ignored_surprises_.clear();
+  }
   announce(legs);
   if (progress.stopped_in != nullptr) retire_part_of_unit(clock, progress);
   return progress;

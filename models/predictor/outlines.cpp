@@ -15,11 +15,10 @@ void put(u32* to, Outline::Few few) {
 
 void Outlines::learn_new_legs(const Legs& legs) {
   using enum BranchKind;
-  if (std::exchange(edition_, legs.edition) != legs.edition) outlines_.clear();
-  further_directions_.resize(legs.known.size());
-  for (const Leg& leg : legs.known.subspan(outlines_.size())) {
-    Outline::Directions& further = further_directions_[outlines_.size()];
-    Outline& outline = outlines_.emplace_back(
+  known_->further_directions.resize(legs.known.size());
+  for (const Leg& leg : legs.known.subspan(known_->outlines.size())) {
+    Outline::Directions& further = known_->further_directions[known_->outlines.size()];
+    Outline& outline = known_->outlines.emplace_back(
         Outline{.to = leg.to,
                 .branches = leg.branches,
                 .conditionals = static_cast<u8>(leg.branches - (leg.taken > conditional ? 1 : 0)),
@@ -55,7 +54,8 @@ void Outlines::make_room(std::size_t legs) {
 
 // Each leg writes all that it could add to each list, and the next overwrites what it does not.
 void Outlines::take(const Legs& legs, TargetBuffer& targets, u64& path) {
-  if (edition_ != legs.edition || outlines_.size() != legs.known.size()) learn_new_legs(legs);
+  known_ = &all_known_.of(legs);
+  if (known_->outlines.size() != legs.known.size()) learn_new_legs(legs);
   legs_ = legs.ids.size();
   if (legs_ >= uses_.size()) make_room(2 * (legs_ + 1));
   list_conditionals(legs.ids);
@@ -70,7 +70,7 @@ void Outlines::take_back(TargetBuffer& targets) {
 }
 
 [[gnu::noinline]] void Outlines::list_conditionals(std::span<const LegId> ids) {
-  const Outline* const outlines = outlines_.data();
+  const Outline* const outlines = known_->outlines.data();
   u32 *const seeds = seeds_.data(), *const keys = keys_.data(), *const origins = origins_.data();
   u32 *const first_branches = first_branches_.data(), *stacked = stacked_.data();
   Outline::Few next_origins{0, 1, 2, 3};
@@ -85,7 +85,7 @@ void Outlines::take_back(TargetBuffer& targets) {
     };
     list(leg.first, 0);
     if (leg.conditionals > Outline::kFew) [[unlikely]] {
-      list(further_directions_[ids[place].number()], Outline::kFew);
+      list(known_->further_directions[ids[place].number()], Outline::kFew);
     }
     next_origins += kStride;
     count += leg.conditionals;
@@ -100,7 +100,7 @@ void Outlines::take_back(TargetBuffer& targets) {
 
 [[gnu::noinline]] void Outlines::list_endings(std::span<const LegId> ids, TargetBuffer& targets,
                                               u64& last_path) {
-  Outline* const outlines = outlines_.data();
+  Outline* const outlines = known_->outlines.data();
   TargetBuffer::Entry* const entries = targets.entries();
   Use* use = uses_.data();
   Doubt* doubt = doubts_.data();

@@ -55,8 +55,8 @@ class Outlines {
   // The BTB's order of replacement is as it was before the present legs.
   void take_back(TargetBuffer& targets);
 
-  const Outline* all() const { return outlines_.data(); }
-  const Outline& operator[](LegId id) const { return id.in(outlines_.data()); }
+  const Outline* all() const { return known_->outlines.data(); }
+  const Outline& operator[](LegId id) const { return id.in(known_->outlines.data()); }
 
   Conditionals conditionals() const { return {seeds_.data(), keys_.data(), conditionals_}; }
   std::span<const Doubt> doubts() const { return {doubts_.data(), doubt_count_}; }
@@ -80,14 +80,19 @@ class Outlines {
     u64 last_use;
   };
 
+  // By a leg's number.
+  struct Known {
+    std::vector<Outline> outlines;
+    std::vector<Outline::Directions> further_directions;
+  };
+
   void learn_new_legs(const Legs& legs);
   void make_room(std::size_t legs);
   void list_conditionals(std::span<const LegId> ids);
   void list_endings(std::span<const LegId> ids, TargetBuffer& targets, u64& last_path);
 
-  u64 edition_ = 0;
-  std::vector<Outline> outlines_;  // These two are by a leg's number.
-  std::vector<Outline::Directions> further_directions_;
+  LegNotes<Known> all_known_;
+  Known* known_ = nullptr;  // Of the present legs.
 
   std::size_t legs_ = 0, conditionals_ = 0, doubt_count_ = 0, stacked_count_ = 0;
   std::vector<u32> seeds_, keys_, origins_;

@@ -45,6 +45,22 @@ TEST_F(TimedShare, EstimatesTheCyclesOfAWholeRun) {
   EXPECT_THAT(share, testing::AllOf(testing::Gt(0.095), testing::Lt(0.15)));
 }
 
+// The first table fits the last cache, though no window sees much of it. The second does not.
+TEST_F(TimedShare, FindsTheCachesAsTheGapsLeftThem) {
+  const Command small_caches{"--set", "core.l2.size=64", "--set", "core.l3.size=1024"};
+  for (const std::string slots : {"1 << 15", "1 << 17"}) {
+    const Command program{"lua5.4", "-e",
+                          "local n, t, x = " + slots +
+                              ", {}, 1; for i = 1, n do t[i] = i end; for i = 1, 300000 do "
+                              "x = (x * 1103515245 + 12345) & 0x7FFFFFFF; "
+                              "local _ = t[(x >> 12) % n + 1] end"};
+    const Stats whole = measure(program, small_caches);
+    const Stats sampled = measure(program, small_caches + tenth);
+    EXPECT_NEAR(sampled.real("mpki.l3"), whole.real("mpki.l3"), 0.1 * whole.real("mpki.l2"))
+        << slots;
+  }
+}
+
 TEST_F(TimedShare, LeavesUntimedEntriesWithoutCycles) {
   measure(gzip, tenth + Command{"-e", "instructions:u", "-c", "20011"});
   double timed = 0;
@@ -57,13 +73,21 @@ TEST_F(TimedShare, LeavesUntimedEntriesWithoutCycles) {
   EXPECT_NEAR(timed / static_cast<double>(samples.size()), 0.06, 0.025);
 }
 
+// The caches are small, so that each line that a gap uses has an effect.
 TEST_F(TimedShare, IsTheSameInterpretedAndForEveryQuantum) {
-  const Command program{"lua5.4", build_path("workloads/suite/calculator.lua"), "30"};
-  const Stats first = measure(program, tenth);
-  const std::vector<PerfSample> samples = read_samples(results.path("perf.data"));
-  for (const char* change : {"simulation.translate_after=0", "simulation.quantum=977"}) {
-    EXPECT_EQ(measure(program, tenth + Command{"--set", change}).all(), first.all()) << change;
-    EXPECT_TRUE(read_samples(results.path("perf.data")) == samples) << change;
+  const Command flags = tenth + Command{"--set", "core.l2.size=64", "--set", "core.l3.size=256"};
+  for (const Command& program :
+       {Command{"lua5.4", build_path("workloads/suite/calculator.lua"), "30"},
+        Command{guest_path("random_programs"), "1", "8", "150"},
+        Command{"sh", "-c", "gzip -c " + gzip.back() + " | gzip -d | sort | cksum"}}) {
+    const Stats first = measure(program, flags);
+    const std::vector<PerfSample> samples = read_samples(results.path("perf.data"));
+    for (const char* change : {"simulation.translate_after=0", "simulation.translate_after=2",
+                               "simulation.quantum=977"}) {
+      SCOPED_TRACE(program[0] + " " + change);
+      EXPECT_EQ(measure(program, flags + Command{"--set", change}).all(), first.all());
+      EXPECT_TRUE(read_samples(results.path("perf.data")) == samples);
+    }
   }
 }
 

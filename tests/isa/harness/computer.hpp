@@ -56,7 +56,7 @@ class Computer : Environment {
   u64 new_frame() { return last_frame_ += kPageSize; }
 
   u64 last_frame_ = 0;
-  translator::Translator translator_{cpu, {}};
+  translator::Translator translator_{cpu, {.marks_footprint = true}};
 };
 
 }  // namespace lbrsim::isa::test

@@ -21,6 +21,8 @@ Computer& simulator() {
     for (u64 page = kData; page < kReadOnlyData; page += kPageSize) made->map(page, kUserData);
     made->map(kReadOnlyData, kUserData & ~page_entry::kWritable);
     made->cpu.regs.gs_base = kGsBase;
+    made->cpu.footprint().clear();
+    made->cpu.footprint().start();
     return made;
   }();
   return *computer;
@@ -52,6 +54,25 @@ void run_on_simulator(const Trial& trial, State& state, Engine engine) {
   for (u64 page = kData; page < kDataEnd; page += kPageSize) {
     std::memcpy(&state.data[page - kData], computer.host(page), kPageSize);
   }
+}
+
+// Since the last call: the pages' addresses, each followed by its lines.
+std::vector<u64> take_data_footprint() {
+  Computer& computer = simulator();
+  std::vector<u64> words;
+  for (const auto [address, lines] : computer.cpu.footprint().take()) {
+    if (computer.memory.at(address) != computer.host(kCodePage)) {
+      words.insert(words.end(), {address, lines});
+    }
+  }
+  return words;
+}
+
+bool has_the_interpreters_footprint(const Trial& trial) {
+  const std::vector<u64> translated = take_data_footprint();
+  State state = trial.before;
+  run_on_simulator(trial, state, Engine::interpreter);
+  return take_data_footprint() == translated;
 }
 
 // Calls visit(name, number, value...) for each part of the states, as 64 bits.
@@ -143,7 +164,11 @@ std::string first_difference(const Form& form, unsigned trials, Random& random, 
     State host = trial.before;
     State simulated = trial.before;
     run_on_host_cpu(trial.code, host);
+    take_data_footprint();
     run_on_simulator(trial, simulated, engine);
+    if (engine == Engine::translator && !has_the_interpreters_footprint(trial)) {
+      return describe(trial.code, kCode) + " marks other lines than the interpreter\n";
+    }
     // Translated code does not keep the flags that the instruction was about to replace.
     if (engine == Engine::translator && host.fault) {
       const ZydisAccessedFlags& flags = *trial.instruction.info.cpu_flags;
