@@ -17,7 +17,6 @@ struct HandlerEntries {
   };
 
   std::vector<Visit> visits;  // The latest last.
-  u64 slice = 0;
   u64 in_slice = 0;
   u64 samples_in_slice = 0;
   u64 emptied_after = 0;  // So many entries, in a design that starts each sample afresh.
@@ -29,7 +28,7 @@ class Buffer {
     lbr::RecordStack stack;
     u64 made = 0;
     u64 restored = 0;  // Of those, the ones that the driver has written back.
-    // By the shadow and repetition, for which the address of its periods stands.
+    // By the address of a shadow's repetition.
     std::unordered_map<const void*, HandlerEntries> handler_entries;
   };
 

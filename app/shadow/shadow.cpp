@@ -40,20 +40,21 @@ Shadow::Shadow(const Design& design, u32 handler_entries, u32 repetitions, score
       handler_entries_(handler_entries),
       sink_(sink) {
   perf::SamplingRequest request = design.request;
-  periods_.reserve(repetitions);
+  repetitions_.reserve(repetitions);
   for (u32 repetition = 0; repetition < repetitions; ++repetition) {
     request.seed = seed_of_repetition(design.request.seed, repetition);
-    periods_.emplace_back(request);
+    repetitions_.push_back({driver::Periods(request)});
   }
 }
 
 HandlerEntries& Shadow::handler_of(Buffer& buffer, u32 repetition) {
-  HandlerEntries& handler = buffer.ring().handler_entries[&periods_[repetition]];
-  if (std::exchange(handler.slice, buffer.slice()) != buffer.slice()) {
-    handler.in_slice = handler.samples_in_slice = 0;
-    if (design_.retention() == truth::Retention::emptied) handler.visits.clear();
+  Repetition& one = repetitions_[repetition];
+  if (std::exchange(one.slice, buffer.slice()) != buffer.slice()) {
+    one.handler = &buffer.ring().handler_entries[&one];
+    one.handler->in_slice = one.handler->samples_in_slice = 0;
+    if (design_.retention() == truth::Retention::emptied) one.handler->visits.clear();
   }
-  return handler;
+  return *one.handler;
 }
 
 void Shadow::overflow(Buffer& buffer, u32 repetition) {

@@ -33,8 +33,8 @@ class Shadow {
   Shadow(const Design& design, u32 handler_entries, u32 repetitions, score::SampleSink* sink);
 
   const Design& design() const { return design_; }
-  u32 repetitions() const { return static_cast<u32>(periods_.size()); }
-  driver::Periods& periods(u32 repetition) { return periods_[repetition]; }
+  u32 repetitions() const { return static_cast<u32>(repetitions_.size()); }
+  driver::Periods& periods(u32 repetition) { return repetitions_[repetition].periods; }
 
   // Both need a buffer that has caught up. The first is for a design that samples late.
   void overflow(Buffer& buffer, u32 repetition);
@@ -53,6 +53,12 @@ class Shadow {
   const SwitchWork& switch_work() const { return switch_work_; }  // Of one.
 
  private:
+  struct alignas(64) Repetition {
+    driver::Periods periods;
+    HandlerEntries* handler = nullptr;  // In the ring of this slice.
+    u64 slice = kNever;
+  };
+
   HandlerEntries& handler_of(Buffer& buffer, u32 repetition);
   void read_call_stack(Buffer& buffer);
   u64 count_repeats() const;
@@ -65,7 +71,7 @@ class Shadow {
   Design design_;
   lbr::RecordFormat format_;
   u32 handler_entries_;
-  std::vector<driver::Periods> periods_;
+  std::vector<Repetition> repetitions_;
   score::SampleSink* sink_;
 
   SampleWork sample_work_;

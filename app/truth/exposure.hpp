@@ -34,23 +34,26 @@ class Exposure {
   // What an entry holds: one of these, or kNothing plus a path's number.
   static constexpr u32 kForeign = 0, kNothing = 1;
 
-  struct Entry {
-    u32 held = kNothing;
-    u64 came = 0;  // The count of events then.
-  };
+  static constexpr std::size_t kAtOnce = 4;  // Entries, and depths.
 
   // Those that the deepest LBR holds, the oldest first.
-  std::span<Entry> present() { return std::span(entries_).first(end_).last(deepest_); }
+  std::span<u32> present() { return std::span(held_).first(end_).last(deepest_); }
+  void add_times(std::size_t entries);
   void let_all_go(u64 events);
   u64 total(u32 depth, u32 held) const;
 
   ExposureQuestion question_;
   std::vector<u32> depths_;
   std::size_t deepest_ = 0;
-  std::vector<Entry> entries_;  // A row, which moves back to the front when it is full.
+  std::size_t row_ = 0;  // The depths, rounded up if there are several.
+
+  // The entries whose times are not in the sums yet: what each holds, and the count of events when
+  // it came. It leaves an LBR when the entry comes that is its depth further on.
+  std::vector<u32> held_;
+  std::vector<u64> came_;
   std::size_t end_ = 0;
-  std::unordered_map<u32, std::vector<Entry>> waiting_;
-  Table<u64> sums_;  // For each thing held, the events at each depth.
+  std::unordered_map<u32, std::vector<u32>> waiting_;
+  Table<u64> sums_;  // For each thing held, a row of the events at each depth.
 };
 
 }  // namespace lbrsim::truth

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/cycle_field.hpp"
+#include "common/sift.hpp"
 
 namespace lbrsim::lbr {
 namespace {
@@ -70,33 +71,26 @@ u64 RecordStack::record(std::span<const RetiredBranch> branches, const Filter& f
 }
 
 // The hot path. Whether a branch was taken is as hard for the host to predict as it was for the
-// guest, so the kept ones are first picked out without a jump that depends on it.
+// guest.
 u64 RecordStack::record_history(std::span<const RetiredBranch> branches, const Filter& filter) {
-  std::array<const RetiredBranch*, 256> kept;
-  const u64 count_before = count_;
-  while (!branches.empty()) {
-    const auto part = branches.first(std::min(branches.size(), kept.size()));
-    branches = branches.subspan(part.size());
-    std::size_t kept_count = 0;
-    for (const RetiredBranch& branch : part) {
-      kept[kept_count] = &branch;
-      kept_count += filter.keeps(branch);
-    }
-
-    // Locals, since a store to a record could be a store to a member for all the compiler knows.
-    const std::span<Record> slots = slots_;
-    u32 top = top_;
-    u64 last_update = last_update_;
-    for (const RetiredBranch* branch : std::span(kept).first(kept_count)) {
+  // Locals, since a store to a record could be a store to a member for all the compiler knows.
+  const std::span<Record> slots = slots_;
+  u32 top = top_;
+  u64 last_update = last_update_, pushed = 0;
+  for (std::size_t first = 0; first < branches.size(); first += kMostSifted) {
+    const RetiredBranch* const part = &branches[first];
+    const auto is_kept = [&](std::size_t index) { return filter.keeps(part[index]); };
+    sift(std::min(branches.size() - first, kMostSifted), is_kept, [&](unsigned index) {
       top = top + 1 == slots.size() ? 0 : top + 1;
-      slots[top] = capture(*branch, filter, last_update);
-      last_update = branch->cycle;
-    }
-    top_ = top;
-    last_update_ = last_update;
-    count_ += kept_count;
+      slots[top] = capture(part[index], filter, last_update);
+      last_update = part[index].cycle;
+      ++pushed;
+    });
   }
-  return count_ - count_before;
+  top_ = top;
+  last_update_ = last_update;
+  count_ += pushed;
+  return pushed;
 }
 
 [[gnu::flatten]] u64 RecordStack::record_calls(std::span<const RetiredBranch> branches,
