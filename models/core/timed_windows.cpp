@@ -72,7 +72,6 @@ void TimedWindows::next_phase(u64 cycle, const Statistics& counted) {
         phase_end_ += (stop - phase_end_ - 1) % kStretch + 1;
         break;
       }
-      variance_ += gap_variance_ * squared(static_cast<double>(std::exchange(in_gap_, 0)));
       phase_ = Phase::warm_up;
       phase_end_ += window_ / 2;
       break;
@@ -107,10 +106,11 @@ void TimedWindows::adopt_rates() {
     rate.is_known = is_enough;
     if (is_enough) rate.pending = {};
   }
-  // A gap differs from its window about as one window does from the next.
+  // A gap differs from the window before it about as the window after it does.
   const Work work = std::exchange(this_window_, {});
   const double cpi = static_cast<double>(work.cycles) / static_cast<double>(work.instructions);
   gap_variance_ = windows_ == 0 ? 0 : squared(cpi - last_cpi_) / 2;
+  variance_ += gap_variance_ * squared(static_cast<double>(std::exchange(in_gap_, 0)));
   change_ = std::min(cpi, last_cpi_) > 0 ? std::abs(cpi - last_cpi_) / std::min(cpi, last_cpi_) : 0;
   last_cpi_ = cpi;
 }

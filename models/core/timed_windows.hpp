@@ -68,9 +68,9 @@ class TimedWindows {
   Work this_window_;
   double last_cpi_ = 0;
   double change_ = 0;        // From the one before, over the lesser of the two.
-  double gap_variance_ = 0;  // Of the present gap's cycles for each instruction.
-  u64 in_gap_ = 0;           // Its instructions so far.
-  double variance_ = 0;      // Of the cycles of the gaps before it.
+  double gap_variance_ = 0;  // Of the last gap's cycles for each instruction.
+  u64 in_gap_ = 0;           // Untimed instructions since the last measurement.
+  double variance_ = 0;      // Of the cycles of the gaps before that.
   u64 timed_instructions_ = 0;
   // The windows lie closer at times, so each one's counts are weighted by the instructions since
   // the one before.
