@@ -219,7 +219,7 @@ void Legs::spell_out(Take take) const {
 
 // What a reader has worked out about legs. Timed and untimed code take turns, and have one each.
 template <typename Notes>
-class LegNotes {
+class PerEdition {
  public:
   // Blank once the legs' numbers have been given out anew.
   Notes& of(const Legs& legs) {

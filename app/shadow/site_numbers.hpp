@@ -54,7 +54,7 @@ class SiteNumbers {
   truth::PathCounts sites_;
   u64 instructions_ = 0;  // By the last branch.
   std::vector<truth::Path> keys_;
-  LegNotes<std::vector<KnownLeg>> known_;  // By a leg's number.
+  PerEdition<std::vector<KnownLeg>> known_;  // By a leg's number.
 };
 
 }  // namespace lbrsim::shadow

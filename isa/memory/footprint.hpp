@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "isa/block.hpp"
 #include "isa/memory/physical_memory.hpp"
-#include "isa/op.hpp"
 
 namespace lbrsim::isa {
 
@@ -49,17 +49,18 @@ class Footprint {
     }
   }
 
-  void note_code(u64 physical, u64 bytes) {
+  void note_code(const Block& block) {
     if (!is_on_) return;
-    const std::span<const u8> marks = marks_of_code(physical, bytes);
+    const std::span<const u8> marks = marks_of_code(block);
     std::fill_n(&marks_[marks.data() - marks_.data()], marks.size(), kUsed);
   }
 
   // Translated code sets these by itself. Those of code end with its first page.
   const u8* marks() const { return marks_.data(); }
-  std::span<const u8> marks_of_code(u64 physical, u64 bytes) const {
-    const u64 last = std::min(physical + bytes - 1, physical | (kPageSize - 1));
-    return {marks() + line_of(physical), marks() + line_of(last) + 1};
+  std::span<const u8> marks_of_code(const Block& block) const {
+    const u64 last = std::min(block.physical + (block.end - block.address) - 1,
+                              block.physical | (kPageSize - 1));
+    return {marks() + line_of(block.physical), marks() + line_of(last) + 1};
   }
 
  private:

@@ -81,7 +81,7 @@ void AccessWriter::mark_access(u32 offset) {
 
 void AccessWriter::mark_code(const Block& block) {
   if (!notes_.footprint) return;
-  for (const u8& mark : cpu_.footprint().marks_of_code(block.physical, block.end - block.address)) {
+  for (const u8& mark : cpu_.footprint().marks_of_code(block)) {
     if (std::exchange(last_mark_, &mark) != &mark) mov(byte[place_of(&mark)], Footprint::kUsed);
   }
 }

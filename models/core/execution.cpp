@@ -113,8 +113,7 @@ void Core::execute_blocks(Timing& timing, Window window) {
 
     const u64 most_cycles = timing.most_cycles(*block);
     timing.fetch(*block);
-    if (!Timing::kPredicts)
-      cpu_.footprint().note_code(block->physical, block->end - block->address);
+    if (!Timing::kPredicts) cpu_.footprint().note_code(*block);
     if (block->kind != isa::BlockKind::plain) [[unlikely]] {
       if (execute_alone(timing, *block, window)) return;
       continue;

@@ -30,7 +30,8 @@ void Core::change_phase() {
   trains_predictor_ = windows_->trains();
   if (!is_timed_) end_stretch(!is_gap);
   pipeline_->reset_statistics();
-  if (is_timed_ != is_gap) return;
+  const bool has_right_clock = is_timed_ != is_gap;
+  if (has_right_clock) return;
   hand_clock_to(!is_gap);
   if (is_gap) start_footprint();
 }

@@ -91,7 +91,7 @@ class Outlines {
   void list_conditionals(std::span<const LegId> ids);
   void list_endings(std::span<const LegId> ids, TargetBuffer& targets, u64& last_path);
 
-  LegNotes<Known> all_known_;
+  PerEdition<Known> all_known_;
   Known* known_ = nullptr;  // Of the present legs.
 
   std::size_t legs_ = 0, conditionals_ = 0, doubt_count_ = 0, stacked_count_ = 0;
