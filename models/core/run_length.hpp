@@ -1,5 +1,6 @@
-// How far timed code should run ahead. Long runs keep the host's caches warm for each stage in turn,
-// but one that passes the end of the window is mostly done twice. So they shorten as that nears.
+// How far timed code should run ahead. Long runs keep the host's caches warm for each stage in
+// turn, but one that passes the end of the window is mostly done twice. So they shorten as that
+// nears.
 #pragma once
 
 #include <algorithm>
