@@ -100,9 +100,11 @@ void SampleTally::add_entries(const perf::Sample& sample, const Evidence& eviden
     kernel_addresses_ += u64{reveals_kernel(entry.from)} + u64{reveals_kernel(entry.to)};
     saw_prediction_flags_ |= (entry.flags & (kMispredicted | kPredicted)) != 0;
 
-    Path path{.from = evidence.space.locate(entry.from),
-              .to = evidence.space.locate(entry.to),
-              .mispredicted = (entry.flags & kMispredicted) != 0};
+    // In place: a copy would wait for the stores of the single fields.
+    Path& path = shown.paths.emplace_back();
+    path.from = evidence.space.locate(entry.from);
+    path.to = evidence.space.locate(entry.to);
+    path.mispredicted = (entry.flags & kMispredicted) != 0;
     if (filter_.every_kind() && index + 1 < sample.entries.size()) {
       path.run = run_between(sample.entries[index + 1], entry);
     }
@@ -126,7 +128,6 @@ void SampleTally::add_entries(const perf::Sample& sample, const Evidence& eviden
         loop_branches_.push_back(origin->from);
       }
     }
-    shown.paths.push_back(path);
     shown.cycles.push_back(cycles_of(entry));
   }
   with_iteration_ += has_iteration;

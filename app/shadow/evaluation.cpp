@@ -13,6 +13,8 @@ namespace {
 
 // How much the scores of one replay may take. More points than fit get further replays.
 constexpr double kBytesAtOnce = 1 << 30;
+// Beyond this, scores miss the host's caches so often that a further replay may cost less.
+constexpr double kQuickBytes = 1 << 28;
 constexpr double kMostEntries = 1e10;  // That one point reads.
 constexpr unsigned kMostTries = 16;
 constexpr u64 kPilotSamples = 2000;
@@ -39,6 +41,9 @@ class Evaluation {
 
   void run() {
     choose_periods();
+    // A replay counts each event that one of its points needs.
+    std::ranges::stable_sort(waiting_, {},
+                             [&](const Try& one) { return point(one.point).design.request.event; });
     while (!waiting_.empty()) replay_some();
   }
 
@@ -140,13 +145,26 @@ class Evaluation {
            repetitions_in(point(one.point).duration, run_) * kPerRepetition;
   }
 
-  void replay_some() {
+  // A replay's own work follows its branches, and is small beside scoring half as many entries.
+  std::vector<Try> take_tries() {
+    const auto branches = static_cast<double>(pass_.truth().profile().paths.total());
     std::vector<Try> tries;
-    truth::Questions questions{.scope = pass_.questions().scope};
-    for (double bytes = 0; !waiting_.empty() && bytes < kBytesAtOnce; waiting_.pop_front()) {
-      bytes += bytes_of(tries.emplace_back(waiting_.front()));
-      questions.stacks |= point(tries.back().point).design.follows_calls();
+    double bytes = 0, entries = 0;
+    while (!waiting_.empty() && bytes < (2 * entries < branches ? kBytesAtOnce : kQuickBytes)) {
+      tries.push_back(waiting_.front());
+      waiting_.pop_front();
+      bytes += bytes_of(tries.back());
+      entries += entries_of(tries.back());
     }
+    return tries;
+  }
+
+  void replay_some() {
+    const std::vector<Try> tries = take_tries();
+    const truth::Questions questions{.scope = pass_.questions().scope,
+                                     .stacks = std::ranges::any_of(tries, [&](const Try& one) {
+                                       return point(one.point).design.follows_calls();
+                                     })};
 
     Shadows shadows(questions, kinds_, run_.warms_up());
     std::list<Trial> trials;
